@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from notifications.channels.sms.gsm import segments_in, to_gsm
 from notifications.queue.models import QueuedJob, Worker
-from notifications.terms import PUSH, SMS, WEBHOOK, Importance, Progress
+from notifications.terms import PUSH, SMS, STAFF_MESSAGE, WEBHOOK, Importance, Progress
 
 __all__ = [
     "Attempt",
@@ -138,7 +138,7 @@ class Message(models.Model):
     @property
     def deserves_second_try(self) -> bool:
         """Return whether to resend after no clear answer, though the text may arrive twice."""
-        return self.essential or self.in_outage
+        return self.essential or self.in_outage or self.kind == STAFF_MESSAGE
 
     @property
     def is_push(self) -> bool:

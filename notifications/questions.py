@@ -87,6 +87,18 @@ def has_gotten_through(message_id: int) -> bool | None:
     return None if status in {"queued", "sending"} else status in {"sent", "delivered"}
 
 
+def has_any_gotten_through(topic: str, *, kind: str) -> bool | None:
+    """Return whether any text of this kind was sent, or None while one is still being tried."""
+    statuses = set(texts_about(topic).filter(kind=kind).values_list("status", flat=True))
+    if statuses & {"sent", "delivered"}:
+        return True
+    return None if statuses & {"queued", "sending"} else False
+
+
+def texts_about(topic: str) -> QuerySet[Message]:
+    return Message.objects.filter(topic=topic).order_by("pk")
+
+
 def last_restore() -> datetime | None:
     return Restore.objects.order_by("at").values_list("at", flat=True).last()
 
@@ -140,10 +152,10 @@ def count_texts_to(recipient: str, *, kind: str, since: datetime) -> int:
     return Message.objects.filter(recipient=recipient, kind=kind, created_at__gt=since).count()
 
 
-def kind_of_last_text(recipient: str, *, starting: str = "") -> str:
-    """Return the kind of the latest text that went to a phone and starts with these words."""
+def texts_tried(recipient: str, *, starting: str = "") -> QuerySet[Message]:
+    """Return the texts that went to a phone and start with these words, newest first."""
     texts = Message.objects.filter(recipient=recipient, tries__gt=0, body__startswith=starting)
-    return texts.order_by("-pk").values_list("kind", flat=True).first() or ""
+    return texts.order_by("-pk")
 
 
 def count_set_off_by(account: str, *, since: datetime) -> int:

@@ -9,6 +9,8 @@ WEBHOOK = "webhook"
 WITHOUT_A_CARRIER = {PUSH, WEBHOOK}
 # The only kind of text that may follow an opt-out is the confirmation of that opt-out.
 OPT_OUT_RECEIPT = "opt-out receipt"
+# A person wrote this kind of text. Unlike other routine texts, nothing later makes up for its loss.
+STAFF_MESSAGE = "message"
 
 
 class Importance(models.TextChoices):

@@ -6,10 +6,13 @@
 //   data-whole         replaced as a whole, keeping what was typed; deaf to taps for a moment
 //   data-list="hold"   new items wait behind the pill
 //   data-list="append" new items go to the end
+//     data-first       goes to the top instead, or behind the pill while the page is being used
 //   data-list="quiet"  new items wait for the pill without asking for it
 const POLL_MS = 5000;
 // A wall display is never touched, and should not fill up with grayed-out cards.
 const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
+
+const IN_USE_MS = 10 * 1000;
 
 const DEAF_MS = 800;
 const DOUBLE_TAP_MS = 700;
@@ -103,10 +106,12 @@ function replaceWholes(olds, page) {
     part.dataset.gist = gistOf(part);
     part.prepend(Object.assign(document.createElement("p"), notice));
   }
-  for (const copy of copies) {
-    copy.style.pointerEvents = "none";
-    setTimeout(() => (copy.style.pointerEvents = ""), DEAF_MS);
-  }
+  copies.forEach(deafen);
+}
+
+function deafen(part) {
+  part.style.pointerEvents = "none";
+  setTimeout(() => (part.style.pointerEvents = ""), DEAF_MS);
 }
 
 function swap(old, fresh) {
@@ -154,12 +159,21 @@ function mergeLists(page) {
     if (nothingToMove || (list.dataset.list === "append" && untouched)) {
       list.replaceChildren(...[...fresh.children].map(adopt));
     } else if (list.dataset.list === "append") {
-      list.append(...news.map(adopt));
+      const firsts = news.filter((item) => "first" in item.dataset);
+      list.append(...news.filter((item) => !firsts.includes(item)).map(adopt));
+      if (Date.now() - lastTouched < IN_USE_MS) waiting += firsts.length;
+      else if (firsts.length) putFirst(list, firsts);
     } else if (list.dataset.list === "hold") {
-      waiting += news.filter((item) => item.matches(".takeable, .for_trade")).length;
+      waiting += news.filter((item) => item.matches(".takeable, .for_trade, .message")).length;
     }
   }
   return waiting;
+}
+
+function putFirst(list, items) {
+  deafen(main);
+  list.prepend(...items.map(adopt));
+  announce(items[0].querySelector("strong").textContent);
 }
 
 function showPill(count) {

@@ -11,7 +11,10 @@ from django.test.utils import _TestState
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from claims.staff.changes import OPERATOR
+from claims.staff.units import change_unit
 from notifications.channels.sms import twilio as twilio_sender
+from notifications.models import Worker
 from shiftswap.demo import clock
 from shiftswap.runtime.data_folder import locked
 from shiftswap.runtime.postgres import PrivateDatabase
@@ -23,7 +26,7 @@ from shiftswap.runtime.tuning import (
     on_a_roomy_stack,
 )
 from tests.support.cast import RecordedCast
-from tests.support.floor import open_floor
+from tests.support.floor import MON, open_floor
 from tests.support.installation import Installation, WarmInstallation
 from tests.support.provider import Provider
 from tests.support.push import PushService
@@ -132,6 +135,20 @@ def push_service():
 
 
 @pytest.fixture
+def turn_on(floor, push_service):
+    """Turns on notifications for a new device of a person's, and returns the device."""
+
+    def for_person(person, **choices):
+        device = push_service.new_device()
+        device.browser = floor.browser(floor.choose(person, **choices))
+        assert "Notifications are on" in device.browser.tap("/me/push/", device.subscription)
+        person.refresh_from_db()
+        return device
+
+    return for_person
+
+
+@pytest.fixture
 def provider(settings):
     with Provider() as stand_in:
         settings.OIDC_ISSUER = stand_in.url
@@ -143,6 +160,18 @@ def provider(settings):
 def floor(cast, db, twilio):
     with open_floor(twilio, cast.floor) as floor:
         yield floor
+
+
+@pytest.fixture
+def staffed_floor(floor):
+    """Grace is on shift, the desk has a phone, and a worker is running however the clock moves."""
+    change_unit(by=OPERATOR, unit=floor.unit, settings={"desk_phone": "+12025550100"})
+    floor.unit.refresh_from_db()
+    floor.shift(floor.grace, MON, "07:00-19:00")
+    floor.shift(floor.grace, MON, "19:00-07:00")
+    forever = floor.at(MON.replace(year=2030), "00:00")
+    Worker.objects.create(name="test", started_at=forever, seen_at=forever)
+    return floor
 
 
 @pytest.fixture

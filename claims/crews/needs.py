@@ -14,9 +14,9 @@ from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.swaps.absences.sick_calls import take_off_sick
+from claims.swaps.absences.sick_calls import Vacated, take_off_sick
 from claims.swaps.checks import as_seen
-from claims.swaps.workdays import changing_workdays
+from claims.swaps.workdays import WorkdayChanges, changing_workdays
 
 
 def adjust_need(
@@ -63,18 +63,25 @@ def record_sick_call_without_cover(
 ) -> None:
     """Record a sick call that opens no shift on this unit, and lower the need to match."""
     with changing_workdays(shift.unit_id, shift.holder_id, by=by, access=Access.CHARGE) as changes:
-        change = changes[shift.unit_id]
-        shift = as_seen(change, shift, seen)
-        before = Coverage(change.unit, change.now, shift.workday, days=1)
-        keys = {duty.pk: before.key_of(duty.pk) for duty in before.duties}
-        vacated = take_off_sick(changes, shift, reason=reason, never_came=never_came, covers=False)
-        for piece, _ in vacated:
-            if piece.kind == FLOOR and (key := keys.get(piece.pk)):
-                staffing = Coverage(change.unit, change.now, shift.workday, days=1).staffing
-                stretches = staffing.if_filled(piece.role.name).during(piece)
-                if count := tightest(short := [span for span in stretches if span.short]):
-                    was = count.needed
-                    _adjust(change, piece.role, key, short, -1, was=was, needed=was - 1)
+        shift = as_seen(changes[shift.unit_id], shift, seen)
+        take_off_without_cover(changes, shift, reason=reason, never_came=never_came)
+
+
+def take_off_without_cover(
+    changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool
+) -> Vacated:
+    change = changes[shift.unit_id]
+    before = Coverage(change.unit, change.now, shift.workday, days=1)
+    keys = {duty.pk: before.key_of(duty.pk) for duty in before.duties}
+    vacated = take_off_sick(changes, shift, reason=reason, never_came=never_came, covers=False)
+    for piece, _ in vacated:
+        if piece.kind == FLOOR and (key := keys.get(piece.pk)):
+            staffing = Coverage(change.unit, change.now, shift.workday, days=1).staffing
+            stretches = staffing.if_filled(piece.role.name).during(piece)
+            if count := tightest(short := [span for span in stretches if span.short]):
+                was = count.needed
+                _adjust(change, piece.role, key, short, -1, was=was, needed=was - 1)
+    return vacated
 
 
 def _every_stretch(count: Headcount, spans: Sequence[Span]) -> list[Stretch]:

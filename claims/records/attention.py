@@ -1,6 +1,6 @@
 """This module finds what needs the charge nurse's attention.
 
-That includes open shifts, requests to decide, and people who may have missed a text.
+That includes call-offs, open shifts, requests to decide, and people who may have missed a text.
 """
 
 from collections import defaultdict
@@ -13,13 +13,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
+from claims.records.arrivals import Arrivals, CallOffNow, Unread, unread_by_person
 from claims.records.coverage import Coverage
 from claims.records.crews import Gap
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.models import Claim, ForgottenText, Posting, PostingQuerySet
+from claims.swaps.models import (
+    CallOff,
+    Claim,
+    ForgottenText,
+    LateArrival,
+    Posting,
+    PostingQuerySet,
+    UnreadText,
+)
 from notifications.questions import undelivered
 
 if TYPE_CHECKING:
@@ -30,11 +39,14 @@ UNTAKEN_AHEAD = timedelta(hours=24)
 
 
 class Concern(StrEnum):
+    CALL_OFF = auto()
+    UNREAD = auto()
     REQUEST = auto()
     VACANCY = auto()
     UNTAKEN = auto()  # a posted shift that starts soon
     LOCKED_OUT = auto()
     FORGOTTEN = auto()
+    LATE = auto()  # shown beside a name, with no card
 
 
 class LockedOut(NamedTuple):
@@ -55,10 +67,12 @@ class Attention:
         ]
         coverages = Coverage.of_units(with_needs, self.now, VACANCIES_AHEAD.days + 1)
         gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
-        cards = sum(
-            len({*found.values()} if concern == Concern.FORGOTTEN else found)
-            for concern, found in self._found.items()
-        )
+        counts = {concern: len(found) for concern, found in self._found.items()} | {
+            Concern.FORGOTTEN: len({*self._found[Concern.FORGOTTEN].values()}),
+            Concern.UNREAD: len(self.unread()),
+            Concern.LATE: 0,
+        }
+        cards = sum(counts.values())
         return gaps + cards + len(self.undelivered())
 
     def find(self, *concerns: Concern) -> dict[Concern, dict[int, int]]:
@@ -72,6 +86,20 @@ class Attention:
         for name, row_id, unit_id in first.union(*rest, all=True):
             found[name][row_id] = unit_id
         return found
+
+    def arrivals(self) -> Arrivals:
+        call_offs, late = (list(self._found[name]) for name in (Concern.CALL_OFF, Concern.LATE))
+        return Arrivals(
+            CallOffNow.all_of(CallOff.objects.filter(pk__in=call_offs), self.now)
+            if call_offs
+            else [],
+            list(LateArrival.objects.filter(pk__in=late)) if late else [],
+            self.now,
+        )
+
+    def unread(self) -> list[Unread]:
+        ids = list(self._found[Concern.UNREAD])
+        return unread_by_person(ids, self.now) if ids else []
 
     def approvals(self) -> list[Claim]:
         if not (ids := list(self._found[Concern.REQUEST])):
@@ -136,6 +164,13 @@ class Attention:
         """Return the concern's rows, and the names of their id column and unit column."""
         units, now = self._unit_ids, self.now
         match concern:
+            case Concern.CALL_OFF:
+                return CallOff.objects.waiting_on(units, now), "pk", "works_on"
+            case Concern.UNREAD:
+                return UnreadText.objects.filter(unit__in=units, is_read=False), "pk", "unit"
+            case Concern.LATE:
+                # The nurse may have been floated here since, so every unit's are read.
+                return LateArrival.objects.current(now), "pk", "unit"
             case Concern.REQUEST:
                 waiting = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
                 return waiting, "pk", "posting__unit"

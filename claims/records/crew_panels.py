@@ -1,9 +1,10 @@
 """A panel is a crew as a page shows it. A charge nurse's panel also has the ways to change it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import NamedTuple
 
+from claims.records.arrivals import Arrivals
 from claims.records.charge import charge_choices
 from claims.records.coverage import Coverage, CrewKey, Part
 from claims.records.crews import Crew, Duty
@@ -44,6 +45,7 @@ class Panel(NamedTuple):
     others: list[Other]
     charge_choices: list[Duty] | None = None  # None if there is no need to ask who is in charge
     id: str = ""  # the page's anchor for it, which a form returns to
+    notes: Mapping[int, str] = {}  # who is calling off or running late, by shift id
 
     @classmethod
     def to_read(cls, crew: Crew) -> "Panel":
@@ -51,16 +53,16 @@ class Panel(NamedTuple):
         return cls(crew, roles, list(map(Other, crew.others)))
 
 
-def panels_to_change(gaps: Gaps, crews: list[Crew]) -> list[Panel]:
+def panels_to_change(gaps: Gaps, crews: list[Crew], arrivals: Arrivals) -> list[Panel]:
     orientation = [duty for crew in crews for duty in crew.others if duty.kind == ORIENTATION]
     pairings: list[Pairing] = []
     if orientation:
         starts, ends = zip(*map(Span.of, orientation), strict=True)
         pairings = pairings_on([gaps.unit], Span(min(starts), max(ends)))
-    return [_panel(gaps, crew, pairings) for crew in crews]
+    return [_panel(gaps, crew, pairings, arrivals) for crew in crews]
 
 
-def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing]) -> Panel:
+def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing], arrivals: Arrivals) -> Panel:
     coverage = gaps.coverage
     keys = {
         role: (crew.key[0], Part(crew.key[1])) if crew.key else coverage.key_on_now(role)
@@ -73,7 +75,8 @@ def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing]) -> Panel:
     others = [Other(duty, _is_without_preceptor(coverage, duty, pairings)) for duty in crew.others]
     choices = next(_questions_about_charge(coverage, set(filter(None, keys.values()))), None)
     anchor = "crew-{}-{}".format(*crew.key) if crew.key else "crew-now"
-    return Panel(crew, roles, others, choices, anchor)
+    notes = arrivals.notes_on([*crew.duties, *crew.others], gaps.unit)
+    return Panel(crew, roles, others, choices, anchor, notes)
 
 
 def _questions_about_charge(coverage: Coverage, keys: set[CrewKey]) -> Iterator[list[Duty]]:

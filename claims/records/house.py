@@ -36,6 +36,8 @@ class UnitSummary(NamedTuple):
     short_now: int  # in the worst gap that has begun
     vacancies: int  # open shifts in the next week
     requests: int
+    call_offs: int
+    unread_texts: int
     failed_texts: int
     has_lost_changes: bool  # in a failover
 
@@ -46,7 +48,7 @@ class UnitSummary(NamedTuple):
     @property
     def urgency(self) -> tuple[int, ...]:
         worst = self.gaps[0].stretch.short if self.gaps else 0
-        urgent = self.has_lost_changes, self.short_now, worst
+        urgent = self.has_lost_changes, self.call_offs, self.short_now, worst
         return *urgent, self.failed_texts, self.requests, self.vacancies
 
 
@@ -71,7 +73,9 @@ def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
 def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     """Load the units together, in a number of queries that does not grow with them."""
     attention = Attention(units, now)
-    found = attention.find(Concern.VACANCY, Concern.REQUEST, Concern.FORGOTTEN)
+    found = attention.find(
+        Concern.VACANCY, Concern.REQUEST, Concern.FORGOTTEN, Concern.CALL_OFF, Concern.UNREAD
+    )
     counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in found.items()}
     failed_texts = Counter(text.scope for text in attention.undelivered())
     return [
@@ -85,6 +89,8 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
             ),
             vacancies=counts[Concern.VACANCY][unit.pk],
             requests=counts[Concern.REQUEST][unit.pk],
+            call_offs=counts[Concern.CALL_OFF][unit.pk],
+            unread_texts=counts[Concern.UNREAD][unit.pk],
             failed_texts=failed_texts[unit.scope],
             has_lost_changes=unit.pk in counts[Concern.FORGOTTEN],
         )

@@ -46,6 +46,11 @@ class Kind(StrEnum):
     WIDENED = auto()
     WITHDRAWN = auto()
 
+    # These events are what a nurse said about coming in. Coworkers do not see them.
+    CALLED_OFF = auto()
+    CALL_OFF_WITHDRAWN = auto()
+    RUNNING_LATE = auto()
+
     # These events are about the schedule, time off and related records.
     CHANGE_UNDONE = auto()
     DAYS_OFF_APPROVED = auto()
@@ -78,10 +83,14 @@ class Kind(StrEnum):
     RECOVERY_CODE = auto()
     UNQUALIFIED = auto()
     TEXT_FOLLOWED_UP = auto()
+    TEXT_READ = auto()
     TEXT_RESENT = auto()
 
     # These events are about the unit.
     COPIED = auto()
+    MESSAGE_REMINDED = auto()
+    MESSAGE_SENT = auto()
+    MESSAGE_WITHDRAWN = auto()
     NEED_REMOVED = auto()
     NEEDS_CHANGED = auto()
     ROLE_CHANGED = auto()
@@ -100,6 +109,7 @@ def kind_choices() -> list[tuple[str, str]]:
     return [(kind, kind) for kind in Kind]
 
 
+ABOUT_ARRIVING = {Kind.CALLED_OFF, Kind.CALL_OFF_WITHDRAWN, Kind.RUNNING_LATE}
 # Each of these events changes a shift's holder, hours, role or kind.
 CHANGES_A_SHIFT = {
     *(Kind.ASSIGNED, Kind.CALLED_BACK, Kind.CANCELLED, Kind.CLAIMED, Kind.FLOATED_BACK),

@@ -31,6 +31,7 @@ class Unit(models.Model):
     clock_24h = models.BooleanField(default=False)
     handover_minutes = models.PositiveSmallIntegerField(default=30)
     desk_phone = models.CharField(max_length=16, blank=True)
+    requires_phone_call = models.BooleanField(default=False, db_default=False)  # to call off
     summary_time = models.TimeField(default=time(6))
     takes_days_off = models.BooleanField(
         default=False, db_default=False

@@ -16,6 +16,7 @@ SETTING_NAMES = {
     "handover_minutes": "handoff minutes",
     "hired_on": "hire date",
     "leave": "claims on time off",
+    "requires_phone_call": "call-offs by phone only",
     "run": "days in a row",
     "sisters": "units that share open shifts",
     "stretch": "hours straight",
@@ -195,6 +196,22 @@ def _orientation_set(story: Story) -> str:
     return f"{story.by} recorded that {story.person} is orienting{preceptor} through {until}."
 
 
+def _call_off_withdrawn(story: Story) -> str:
+    what = "withdrew their" if story.by == story.person else f"closed {story.person}'s"
+    return f"{story.by} {what} call-off for {story.hours}."
+
+
+def _running_late(story: Story) -> str:
+    if not story["arrives_at"]:
+        return f"{story.person} said they will be on time for {story.hours}."
+    arrival = story.clock.time(datetime.fromisoformat(story["arrives_at"]))
+    return f"{story.person} said they will arrive at {arrival} for {story.hours}."
+
+
+def _message(story: Story) -> str:
+    return f"the message of {story.clock.moment(datetime.fromisoformat(story['sent_at']))}"
+
+
 def _text(story: Story) -> str:
     return f"a text to {story['to']} ({story['text']})"
 
@@ -291,6 +308,9 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.TRADE_OFF: _trade_offer,
     Kind.TRADE_PROPOSED: _trade_offer,
     Kind.WITHDRAWN: lambda story: f"{story.by} withdrew the post for {story.hours}.",
+    Kind.CALLED_OFF: lambda story: f"{story.person} sent a call-off for {story.hours}.",
+    Kind.CALL_OFF_WITHDRAWN: _call_off_withdrawn,
+    Kind.RUNNING_LATE: _running_late,
     Kind.DAYS_OFF_ASKED: lambda story: f"{story.by} asked for {story.dates} off.",
     Kind.DAYS_OFF_WITHDRAWN: lambda story: (
         f"{story.by} withdrew the request for {story.dates} off."
@@ -334,6 +354,12 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.QUALIFIED: _qualified,
     Kind.UNQUALIFIED: lambda story: f"{story.by} removed {story['name']} from {story.person}.",
     Kind.TEXT_FOLLOWED_UP: lambda story: f"{story.by} followed up on {_text(story)}.",
+    Kind.TEXT_READ: lambda story: f"{story.by} read a text from {story.person}.",
+    Kind.MESSAGE_SENT: lambda story: (
+        f"{story.by} sent a message to {_count_of(story['readers'], 'person', 'people')}."
+    ),
+    Kind.MESSAGE_REMINDED: lambda story: f"{story.by} sent a reminder of {_message(story)}.",
+    Kind.MESSAGE_WITHDRAWN: lambda story: f"{story.by} withdrew {_message(story)}.",
     Kind.TEXT_RESENT: lambda story: f"{story.by} resent {_text(story)}.",
     Kind.NEED_REMOVED: lambda story: f"{story.by} removed a staffing need for {story['who']}.",
     Kind.NEEDS_CHANGED: lambda story: f"{story.by} set how many {story['who']} the unit needs.",

@@ -42,7 +42,7 @@ def compose(
     return Text(
         key=f"{occasion}/{kind}/{phone}",
         recipient=phone,
-        body=_reserve_confirmed(f"{short(unit.name)}: {says}", kind),
+        body=_reserve_confirmed(to_gsm(f"{short(unit.name)}: {says}"), kind),
         kind=kind,
         importance=importance,
         scope=unit.scope,
@@ -55,7 +55,7 @@ def compose(
 
 def _reserve_confirmed(body: str, kind: str) -> str:
     """Lowercase "Confirmed" except in a confirmation. Nurses take it to mean a shift is theirs."""
-    return body if kind == CONFIRMATION else body.replace("Confirmed", "confirmed")
+    return body if kind == CONFIRMATION else re.sub("(?i)confirmed", "confirmed", body)
 
 
 def short(name: str, longest: int = LONGEST_NAME) -> str:

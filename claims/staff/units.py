@@ -79,6 +79,8 @@ def _save(unit: Unit) -> None:
             Code.BAD_INPUT,
             f"“{unit.phone_region}” is not a country code. Use two letters, like US.",
         )
+    if unit.requires_phone_call and not unit.desk_phone:
+        raise Refusal(Code.BAD_INPUT, "Add the desk phone, so that staff know where to call off.")
     try:
         with transaction.atomic():
             unit.save()

@@ -1,6 +1,6 @@
 """These helpers warn whoever makes a change about the people who cannot be notified of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -8,6 +8,7 @@ from claims.staff.changes import Change
 from claims.staff.models import Person
 from claims.staff.texting import devices_of
 from notifications.channels import get_sender
+from notifications.channels.sms.optouts import stopped_among
 
 _unreachable_people: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
 
@@ -30,6 +31,24 @@ def note_unreachable_people(change: Change, people: Iterable[Person | None]) -> 
             is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
             if not is_reached and person not in unreachable:
                 unreachable.append(person)
+
+
+def why_unreachable(people: Collection[Person]) -> dict[Person, str]:
+    """Return those of these people who can get neither a text nor a push, each with the reason."""
+    devices, stopped = devices_of(people), stopped_among(person.phone for person in people)
+
+    def why_not(person: Person) -> str:
+        if not person.is_active:
+            return "Locked out"
+        if person.pk in devices:
+            return ""
+        if not person.phone:
+            return "No phone"
+        if person.phone in stopped:
+            return "Replied STOP"
+        return "" if get_sender().reaches_phones else "Texts are not set up"
+
+    return {person: why for person in people if (why := why_not(person))}
 
 
 def unreachable_warning(people: list[Person]) -> str:

@@ -31,6 +31,11 @@ def require_unchanged(shift: Shift, seen: str) -> None:
         raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
 
 
+def require_own(change: Change, shift: Shift) -> None:
+    if not change.is_by(shift.holder_id):
+        raise Refusal(Code.CHANGED, "This is not your shift.")
+
+
 def require_all_as_seen(shifts: Sequence[Shift], seen: Collection[str]) -> None:
     if not shifts or {shift.state for shift in shifts} != set(seen):
         raise Refusal(

@@ -95,10 +95,12 @@ def _rezone_past_shifts(past: ShiftQuerySet, old: LocalClock, new: LocalClock) -
 
 
 def _rezone_records(change: Change, old: LocalClock, new: LocalClock) -> None:
-    """Convert the last file, incentives, adjusted needs, and canceled shifts' official hours."""
+    """Convert the records that keep a shift's hours, and canceled shifts' official hours."""
     _rezone(change.unit.listings.all(), HOURS, old, new)
     _rezone(change.unit.incentives.all(), HOURS, old, new)
     _rezone(change.unit.adjustments.all(), HOURS, old, new)
+    _rezone(change.unit.call_offs.all(), [*HOURS, "busy_until"], old, new)
+    _rezone(change.unit.late_arrivals.all(), ["due_at", "arrives_at"], old, new)
     _rezone(Unit.objects.filter(pk=change.unit.pk), ["has_adjustments_until"], old, new)
     cancelled = change.unit.shifts.exclude(cancelled_at=None)
     _rezone(cancelled.exclude(official_starts_at=None), OFFICIAL, old, new)
@@ -135,10 +137,11 @@ def _update_all(model: type[Model], rows: Sequence[Model], names: list[str]) -> 
     columns = ", ".join(field.attname for field in fields)
     arrays = ", ".join(f"%s::{field.cast_db_type(connection)}[]" for field in fields)
     assignments = ", ".join(f"{name} = new.{name}" for name in names)
+    key = model._meta.pk.attname
     with connection.cursor() as cursor:
         cursor.execute(
             f"UPDATE {model._meta.db_table} AS old SET {assignments} "
-            f"FROM unnest({arrays}) AS new({columns}) WHERE old.id = new.id",
+            f"FROM unnest({arrays}) AS new({columns}) WHERE old.{key} = new.{key}",
             [[getattr(row, field.attname) for row in rows] for field in fields],
         )
 

@@ -100,13 +100,19 @@ class WorkdayChanges(dict[int, Change]):
 
 @contextmanager
 def changing_workdays(
-    unit_id: int, person_id: int | None, *, by: Actor, access: Access
+    unit_id: int,
+    person_id: int | None,
+    *,
+    by: Actor,
+    access: Access | None = None,
+    also: Iterable[int] = (),
 ) -> Iterator[WorkdayChanges]:
     """Lock a unit, and the units that a nurse floats between. Access to the first is enough."""
     floats = _floats_of(person_id or 0).filter(ends_at__gt=Now() - LONGEST_SHIFT)
     float_units = {pk for pair in floats.values_list("unit", "to_unit") for pk in pair}
-    with changing_units({unit_id, *float_units}, by=by) as changes:
-        changes[unit_id].require(access)
+    with changing_units({unit_id, *float_units, *also}, by=by) as changes:
+        if access:
+            changes[unit_id].require(access)
         yield WorkdayChanges(changes)
 
 

@@ -9,14 +9,25 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from claims.messages.models import Reader, StaffMessage
 from claims.roster.models import DaysOff, Shift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
+from claims.swaps.absences import texts as absences
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
-from claims.swaps.models import ON_CURRENT_TERMS, Bid, Claim, Posting, Trade, undoable
+from claims.swaps.models import (
+    ON_CURRENT_TERMS,
+    Bid,
+    CallOff,
+    Claim,
+    LateArrival,
+    Posting,
+    Trade,
+    undoable,
+)
 from claims.swaps.schedules import next_awake
 from claims.swaps.texts import ARE_ON_CALL, approvals, postings, swaps
 from claims.swaps.trades import texts as trade_texts
@@ -24,11 +35,14 @@ from claims.swaps.trades.timers import is_ruled_out
 from claims.time_off import texts as days_off
 from notifications.last_look import Objection, has_newer_version
 from notifications.outbox import cut_aside, reword
+from notifications.terms import STAFF_MESSAGE
 
 if TYPE_CHECKING:
     from notifications.models import Message
 
 WAITS_UNTIL_AWAKE = {
+    STAFF_MESSAGE,
+    absences.RUNNING_LATE,
     approvals.STILL_WAITING,
     bid_texts.HELD,
     bid_texts.NOT_CHOSEN,
@@ -55,7 +69,7 @@ def objection_to(message: "Message", now: datetime) -> Objection | None:
         cut_aside(message)
     if message.kind == days_off.ANSWER:
         _bring_answer_up_to_date(text)
-    if message.kind in WAITS_UNTIL_AWAKE:
+    if message.kind in WAITS_UNTIL_AWAKE and not _is_urgent_message(text):
         awake_at = next_awake(text.reader, text.unit, now)
         return Objection(QUIET_HOURS, awake_at) if awake_at > now else None
     return None
@@ -181,8 +195,31 @@ def _answer_stands(text: _OutgoingText) -> bool:
     return leave.count() == (asked.last - asked.leave_from).days + 1
 
 
+def _call_off_is_waiting(text: _OutgoingText) -> bool:
+    return CallOff.objects.waiting(text.now).filter(pk=text.subject_id).exists()
+
+
+def _arrival_is_the_latest(text: _OutgoingText) -> bool:
+    late = LateArrival.objects.get(pk=text.subject_id)
+    shifts = Shift.objects.standing().filter(holder=late.person_id, starts_at=late.due_at)
+    return not late.is_replaced and shifts.exists()
+
+
+def _message_is_pinned(text: _OutgoingText) -> bool:
+    readers = Reader.objects.pinned(text.now).filter(message=text.subject_id, person=text.reader)
+    return readers.exists()
+
+
+def _is_urgent_message(text: _OutgoingText) -> bool:
+    urgent = StaffMessage.objects.filter(is_urgent=True)
+    return text.message.kind == STAFF_MESSAGE and urgent.filter(pk=text.subject_id).exists()
+
+
 IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
     CONFIRMATION: _reader_works_any_of_the_hours,
+    STAFF_MESSAGE: _message_is_pinned,
+    **dict.fromkeys(absences.WHILE_WAITING, _call_off_is_waiting),
+    absences.RUNNING_LATE: _arrival_is_the_latest,
     approvals.LAPSED: _shift_has_not_moved,
     approvals.REQUEST: _request_is_waiting,
     approvals.STILL_WAITING: _request_is_waiting,

@@ -14,6 +14,7 @@ from claims.staff.changes import TIMER, Change, changing
 from claims.staff.formats.local_time import Hours, Span, joined
 from claims.staff.models import Membership, Person, Unit
 from claims.staff.texting import compose, short
+from claims.swaps.absences.texts import WHILE_WAITING
 from claims.swaps.texts import hours_worked, range_over, when
 from claims.texting.failovers import CORRECTION
 from claims.texting.last_look import is_out_of_date
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 LONGEST_PERIOD, MOST_SPANS = timedelta(hours=24), 5
 MOST_LISTED = 3
 # A list of shifts would not say what these said, so they stay on the board for someone to call.
-NOT_RESTATED = [TAKEN_BACK, CORRECTION]
+NOT_RESTATED = [TAKEN_BACK, CORRECTION, *WHILE_WAITING]
 
 
 @chore("restate_lost_texts", every=timedelta(seconds=10))

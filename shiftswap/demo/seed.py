@@ -14,7 +14,7 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
 from notifications.database import database_now
 from notifications.trace import tracing
-from shiftswap.demo import clock, crews, floor, hospital
+from shiftswap.demo import absences, clock, crews, floor, hospital
 from shiftswap.demo.story import Story
 
 
@@ -31,6 +31,7 @@ def seed() -> None:
             story.play()
             crews.play(story.unit, now)
             hospital.play(now)
+            absences.play(story.unit, Unit.objects.get(name="ICU"), now)
         cursor.execute("DROP SCHEMA clock CASCADE")
 
 

@@ -18,12 +18,14 @@ from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague
 from claims.swaps.models import Posting, Trade
 from claims.swaps.postings import post_shift, post_vacancy, withdraw_posting
+from claims.swaps.schedules import charge_nurses, on_duty
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.trades.matchmaking import Trades
 from claims.swaps.undo import undo_claim
 from claims.undoing.actions import undo_change
 from notifications.database import database_now
 from shiftswap.demo import clock, floor, wishes
+from shiftswap.demo.absences import next_shift_to_miss, send_the_snow_message, text_in
 from shiftswap.demo.floor import VISITOR_PERSONAS
 from shiftswap.demo.phones import LANDLINE, send_from
 
@@ -58,12 +60,14 @@ class Story:
             mark_entered(by=self.charge, shift=difference.shift, seen=difference.seen)
 
     def early_sick_call(self) -> None:
-        """Record a sick call at 4:30 a.m. A nurse who allows overnight texts takes the shift."""
+        """A nurse texts in sick at 4:30 a.m. One who allows overnight texts takes the shift."""
         day = self.unit.clock.date_of(self.now - 4 * DAY)
         clock.run_until(dawn := self.unit.clock.instant(day, time(4, 30)))
-        nurses = self.shifts.filter(role__name="RN", holder__memberships__access=Access.NURSE)
-        shift = nurses.filter(starts_at__gt=dawn).earliest("starts_at", "pk")
-        record_sick_call(by=self.people["Ruth Abebe"], shift=shift)
+        shift = next_shift_to_miss(self.unit, dawn)
+        text_in(shift.holder, "I'm sick, can't come in at 7")
+        clock.run_until(dawn + 2 * MINUTE)
+        charge = on_duty(charge_nurses(self.unit), self.unit, dawn)[0]
+        text_in(charge, f"APPROVE {self.unit.call_offs.get().number}")
         clock.run_until(dawn + 6 * MINUTE)
         self.take(shift.postings.latest("pk"))
 
@@ -85,6 +89,8 @@ class Story:
         self.advance_to(-26 * HOUR + 15 * MINUTE)
         self.take(covered)
 
+        self.advance_to(-21 * HOUR)
+        send_the_snow_message(self.unit, self.charge)
         self.advance_to(-20 * HOUR)
         if trade := self.propose("Laura Novak"):
             accept_trade(by=trade.asked, trade=trade)

@@ -19,13 +19,13 @@ from shiftswap.web.signin.sessions import start_session
 
 CAST = {
     "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or set your availability.",
-    "Maria Lopez": "Day nurse. Post a shift, or find a trade.",
-    "Grace Kim": "Charge nurse. Approve a swap, take a sick call, or call someone in.",
+    "Maria Lopez": "Day nurse. Post a shift, find a trade, or call off.",
+    "Grace Kim": "Charge nurse. Accept a call-off, approve a swap, or message the staff.",
     SCHEDULER: "Scheduler. Manage staff, schedules and time off, or read the hours sheet.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
     VIEWER: "Staffing office. Sees every schedule, and can change none.",
     ICU_NURSE: "ICU nurse. Bid on an open shift.",
-    ICU_CHARGE: "ICU charge nurse. Log calls, add an incentive, or see who was asked.",
+    ICU_CHARGE: "ICU charge nurse. Read a text that was passed on, log calls, or add an incentive.",
 }
 BUBBLES_SHOWN = 12
 

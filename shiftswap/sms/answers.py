@@ -19,11 +19,13 @@ from notifications.terms import OPT_OUT_RECEIPT, Importance
 
 log = logging.getLogger(__name__)
 
+PASSED_ON = "passed on"
 # Answers are capped, because a phone that auto-replies to every text would cause an endless loop.
-DAILY_LIMITS = {"hint": 3, "answer": 40, OPT_OUT_RECEIPT: 3}
-ANSWER_KINDS = frozenset(DAILY_LIMITS)
+DAILY_LIMITS = {"hint": 3, "answer": 40, PASSED_ON: 10, OPT_OUT_RECEIPT: 3}
+ANSWER_KINDS = frozenset(DAILY_LIMITS) - {PASSED_ON}  # those that may say what to reply
 ANSWER_LIFETIME = timedelta(minutes=30)
 LONGEST_REFUSAL = 230
+ROUNDING = timedelta(seconds=1)  # Twilio's times are whole seconds
 
 
 def require_fresh(reply: Received, word: str) -> None:
@@ -36,18 +38,17 @@ def require_fresh(reply: Received, word: str) -> None:
 
 @contextmanager
 def answering_refusals(
-    reply: Received, viewer: Viewer, posting: Posting, hours: Hours
+    reply: Received, viewer: Viewer, unit: Unit, hours: Hours, posting: Posting | None = None
 ) -> Iterator[None]:
     """Catch any refusal raised in the block, and text it to the sender."""
-    unit = posting.unit
     try:
         yield
     except Refusal as refusal:
         log.info("refused", extra={"code": refusal.code})
         # If the sender took this posting, name their shift, which may be a part or have new times.
-        taken_shift = viewer.person.shifts.standing().filter(postings=posting).first()
-        taken_shift = None if posting.giver_id == viewer.person.pk else taken_shift
-        message = f"{when(unit, taken_shift or hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
+        if posting and posting.giver_id != viewer.person.pk:
+            hours = viewer.person.shifts.standing().filter(postings=posting).first() or hours
+        message = f"{when(unit, hours)}: {short(str(refusal), LONGEST_REFUSAL)}"
         answer(reply, viewer, message, unit=unit)
 
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from django.db.models import Q
 
+from claims.records.arrivals import Arrivals
 from claims.records.nurse.visible_postings import offered_to
 from claims.staff.access.sign_in_rule import must_use_sign_on
 from claims.staff.changes import lock_people
 from claims.staff.formats.local_time import Hours
-from claims.staff.formats.phones import show_phone
 from claims.staff.models import Person
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
@@ -20,93 +20,71 @@ from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.optouts import stopped_among
-from notifications.channels.sms.stop_requests import Stop, asks_for_offers, calls_off
+from notifications.channels.sms.stop_requests import Stop, asks_for_offers
 from notifications.terms import OPT_OUT_RECEIPT
 from notifications.trace import current_trace, tracing
-from shiftswap.sms.acknowledgments import needs_no_answer
+from shiftswap.sms.absences import (
+    call_off_by_text,
+    may_only_decline,
+    report_late_by_text,
+    withdraw_by_text,
+)
+from shiftswap.sms.acknowledgments import Next, read_acknowledgment, take_acknowledgment
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
-from shiftswap.sms.approvals import decide, decide_on_the_board, how_to_decide, requests_to_decide
+from shiftswap.sms.approvals import decide, decide_on_the_board, what_to_decide
 from shiftswap.sms.next_shifts import describe_next_shifts
 from shiftswap.sms.reading import read_reply
+from shiftswap.sms.reading_absences import read_call_off, read_minutes_late
+from shiftswap.sms.unread import answer_unread
 
-HINT = (
-    "Nobody reads replies to this number, and your shifts have not changed. To claim a shift, "
-    "reply TAKE and its number. Reply SHIFTS for a list."
-)
-TEXTS_STILL_ON = (
-    "Your shifts have not changed, and texts are still on. If you can't come in, call the unit. "
-    "Reply UNDO to give back a shift you just claimed, NO and its number to decline one, STOP "
-    "OFFERS to stop offers, or STOP to stop all texts."
-)
 OFFERS_ARE_ON = "Open shift offers are on. To turn them off, reply STOP OFFERS."
 OFFERS_ARE_OFF = (
     "Open shift offers are off. We will still text you about your own shifts. To turn offers "
     "back on, reply START OFFERS. To turn off all texts, reply STOP."
 )
-HOW_TO = {
-    "TAKE": "To claim a shift, reply TAKE and its number",
-    "UNDO": "To undo a claim, reply UNDO and its number",
-    "NO": "To decline a shift, reply NO and its number",
-    "APPROVE": "To approve a request, reply APPROVE and its number",
-    "DENY": "To deny a request, reply DENY and its number",
-    "SHIFTS": "To list your shifts, reply SHIFTS",
-}
 TOO_OLD_TO_ANSWER = timedelta(hours=12)
 
 
 def answer_reply(reply: Received) -> None:
     person = Person.objects.filter(phone=reply.phone, is_active=True).first()
     viewer = Viewer.of(person) if person else None
-    if viewer is None or not viewer.memberships or reply.now - reply.sent_at > TOO_OLD_TO_ANSWER:
+    if viewer is None or not viewer.memberships:
         return
-    word, number, is_plain = read_reply(reply.body, signed=viewer.person.name)
     with tracing(f"person {viewer.person.pk} by text", continuing=current_trace().id):
-        if reply.is_about_texts:
-            _handle_opt_out_or_in(reply, viewer)
-        elif needs_no_answer(reply, signed=viewer.person.name):
-            return
-        elif reply.stop == Stop.OFFERS:
-            _set_offers(reply, viewer, on=False)
-        elif asks_for_offers(reply.body):
-            _set_offers(reply, viewer, on=True)
-        elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
-            _handle_posting_command(reply, viewer, word, number)
-        elif is_plain and word == "UNDO" and number is None:
-            _undo_without_number(reply, viewer)
-        elif word in {"APPROVE", "DENY"} and must_use_sign_on(viewer.person):
-            answer(reply, viewer, decide_on_the_board())
-        elif is_plain and word in {"APPROVE", "DENY"} and number:
-            decide(reply, viewer, word, number)
-        elif is_plain and word == "SHIFTS" and not number:
-            _list_shifts(reply, viewer)
-        # The sender may think that any of these replies worked, so the cap on hints does not apply.
-        elif calls_off(reply.body):
-            how_to = f" {HOW_TO[word]}, with no other words." if word else ""
-            answer(reply, viewer, _call_off_is_not_recorded(viewer) + how_to)
-        elif reply.stop:
-            answer(reply, viewer, TEXTS_STILL_ON)
-        elif word:
-            answer(
-                reply,
-                viewer,
-                (
-                    f"We didn't understand that, so nothing changed. {HOW_TO[word]}, with no "
-                    "other words."
-                ),
-            )
-        elif requests := requests_to_decide(viewer, reply.now):
-            answer(reply, viewer, how_to_decide(viewer, requests[0]), unit=requests[0].posting.unit)
-        elif not reply.stale:
-            answer(reply, viewer, HINT, kind="hint")
+        call_off = read_call_off(reply.body, signed=viewer.person.name)
+        if call_off and not may_only_decline(reply, call_off):
+            call_off_by_text(reply, viewer, call_off)
+        elif reply.now - reply.sent_at <= TOO_OLD_TO_ANSWER:
+            _handle_other_reply(reply, viewer)
 
 
-def _call_off_is_not_recorded(viewer: Viewer) -> str:
-    unit, *others = viewer.own_units
-    desk = "" if others else show_phone(unit.desk_phone, unit.phone_region)
-    return (
-        f"Your call-off is NOT recorded. Call {desk or 'your unit'} now. "
-        "Nobody reads replies to this number."
-    )
+def _handle_other_reply(reply: Received, viewer: Viewer) -> None:
+    person = viewer.person
+    word, number, is_plain = read_reply(reply.body, signed=person.name)
+    minutes_late = read_minutes_late(reply.body, signed=person.name)
+    if reply.is_about_texts:
+        _handle_opt_out_or_in(reply, viewer)
+    elif acknowledgment := read_acknowledgment(reply.body, signed=person.name):
+        if (needs := take_acknowledgment(reply, person, acknowledgment)) != Next.NOTHING:
+            answer_unread(reply, viewer, word, has_words=needs == Next.READER)
+    elif reply.stop == Stop.OFFERS:
+        _set_offers(reply, viewer, on=False)
+    elif asks_for_offers(reply.body):
+        _set_offers(reply, viewer, on=True)
+    elif minutes_late is not None and not reply.stale:
+        report_late_by_text(reply, viewer, minutes_late)
+    elif is_plain and word in {"TAKE", "UNDO", "NO"} and number:
+        _handle_number(reply, viewer, word, number)
+    elif is_plain and word == "UNDO" and number is None:
+        _undo_without_number(reply, viewer)
+    elif word in {"APPROVE", "DENY"} and must_use_sign_on(person):
+        answer(reply, viewer, decide_on_the_board())
+    elif is_plain and word in {"APPROVE", "DENY"} and number:
+        decide(reply, viewer, word, number)
+    elif is_plain and word == "SHIFTS" and not number:
+        _list_shifts(reply, viewer)
+    else:
+        answer_unread(reply, viewer, word)
 
 
 def _list_shifts(reply: Received, viewer: Viewer) -> None:
@@ -134,7 +112,7 @@ def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
 
 
 def _undo_without_number(reply: Received, viewer: Viewer) -> None:
-    """Undo the sender's only recent claim or bid. If that is ambiguous, ask which they mean."""
+    """Undo the sender's only recent claim, bid or call-off. If there are several, ask which."""
     pending = Q(status=Claim.Status.PENDING, lapses_at__gt=reply.now)
     claims = viewer.person.claims.filter(undoable(reply.now) | pending).select_related(
         "posting__unit"
@@ -146,45 +124,52 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
     bids = list(viewer.person.bids.filter(status=Bid.Status.RAISED).order_by("-pk"))
     numbers = [claim.posting_id for claim in recent]
     numbers += [bid.posting_id for bid in bids if reply.now - bid.raised_at < UNDO_WINDOW]
+    call_offs = list(viewer.person.call_offs.waiting(reply.now).order_by("-pk"))
+    numbers += [request.number for request in call_offs]
     if len(numbers) == 1:
-        _handle_posting_command(reply, viewer, "UNDO", numbers[0])
-    elif own_claims or bids:
+        _handle_number(reply, viewer, "UNDO", numbers[0])
+    elif own_claims or bids or call_offs:
         candidates: list[tuple[Posting, Hours]] = [(claim.posting, claim) for claim in own_claims]
         candidates += [(bid.posting, bid.posting) for bid in bids]
         commands = [
-            f"UNDO {posting.pk} for {when(posting.unit, hours)}"
-            for posting, hours in candidates[:4]
+            f"UNDO {item.pk} for your call-off for {when(item.unit, item)}" for item in call_offs
         ]
+        commands += [
+            f"UNDO {posting.pk} for {when(posting.unit, hours)}" for posting, hours in candidates
+        ]
+        which = "Which one" if call_offs else "Which claim"
+        listed = "; ".join(commands[: 3 if call_offs else 4])
         answer(
-            reply,
-            viewer,
-            (
-                "Which claim do you want to undo? Nothing has changed yet. Reply "
-                f"{'; '.join(commands)}."
-            ),
+            reply, viewer, f"{which} do you want to undo? Nothing has changed yet. Reply {listed}."
         )
     else:
         message = (
             "You have no claim to undo, so your shifts have not changed. UNDO works for 10 "
             "minutes after a claim, unless the shift changes."
         )
+        if accepted := Arrivals.of_person(viewer.person, reply.now).accepted:
+            withdraw_by_text(reply, viewer, accepted[-1])  # The refusal says that it is too late.
+            return
         answer(reply, viewer, message)
 
 
-def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: int) -> None:
-    """Handle TAKE, UNDO or NO for one posting.
+def _handle_number(reply: Received, viewer: Viewer, word: str, number: int) -> None:
+    """Handle TAKE, UNDO or NO for whatever has this number."""
+    if posting := offered_to(viewer, reply.now).filter(pk=number).first():
+        _handle_posting_command(reply, viewer, word, posting)
+    elif word == "UNDO" and (request := viewer.person.call_offs.filter(pk=number).first()):
+        withdraw_by_text(reply, viewer, request)
+    else:
+        # A charge nurse may think that NO denied a request.
+        waiting = (item.how for item in what_to_decide(viewer, reply.now) if item.number == number)
+        unknown = f"There is no shift number {number}. Reply SHIFTS to see what is open."
+        answer(reply, viewer, next(waiting, unknown))
 
-    Making or undoing a claim sends its own text. Every other outcome is answered here.
-    """
-    if not (posting := offered_to(viewer, reply.now).filter(pk=number).first()):
-        message = f"There is no shift number {number}. Reply SHIFTS to see what is open."
-        for request in requests_to_decide(viewer, reply.now):
-            if request.request_number == number:  # the sender may think that NO denied it
-                message = how_to_decide(viewer, request)
-        answer(reply, viewer, message)
-        return
+
+def _handle_posting_command(reply: Received, viewer: Viewer, word: str, posting: Posting) -> None:
+    """Making or undoing a claim sends its own text. Every other outcome is answered here."""
     person, hours, message = viewer.person, when(posting.unit, posting), ""
-    with answering_refusals(reply, viewer, posting, posting):
+    with answering_refusals(reply, viewer, posting.unit, posting, posting):
         require_fresh(reply, word)
         if word == "NO":
             decline_posting(by=person, posting=posting, how=BY_TEXT)
@@ -198,7 +183,7 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, number: 
             closes = posting.unit.clock.moment(bid.posting.phase_ends_at or reply.now)
             message = (
                 f"You bid on {hours}. The shift is not yours yet. Bids close {closes}, and we "
-                f"will text you then. Reply UNDO {number} to withdraw."
+                f"will text you then. Reply UNDO {posting.number} to withdraw."
             )
         if message:
             answer(reply, viewer, message, unit=posting.unit)

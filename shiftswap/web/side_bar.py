@@ -14,7 +14,12 @@ Links = list[tuple[str, str]]  # each page's title and address
 _PAGES_BY_SECTION: dict[str, dict[str, str]] = {
     # These are for view-only access, which has no board.
     "schedule": {"history": "History", "report": "Report"},
-    "board": {"to-enter": "To enter", "history": "History", "staff": "Staff"},
+    "board": {
+        "messages": "Messages",
+        "to-enter": "To enter",
+        "history": "History",
+        "staff": "Staff",
+    },
     "manage": {"unit-settings": "Settings"},
     "house": {},
 }

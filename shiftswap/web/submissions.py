@@ -58,7 +58,7 @@ def submit(
             form.add_error(None, str(refusal))  # The form is rendered again, with a new key.
         return False
     says = done(result) if callable(done) else done
-    messages.success(request, says, extra_tags=_undo_path(request, events))
+    messages.success(request, says, extra_tags=_undo_path(request, events))  # unless it is empty
     if unreachable:
         messages.warning(request, unreachable_warning(unreachable))
     if warning and (warning_text := warning(result)):

@@ -1,6 +1,7 @@
 """Every page may use these template tags and filters."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
@@ -14,7 +15,9 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from claims.records.arrivals import CallOffNow
 from claims.records.vacancy_record import label_for
+from claims.roster.models import Shift
 from claims.rules.kinds import kind_note
 from claims.staff.formats import local_time
 from claims.staff.formats.local_time import DatedHours, Hours
@@ -41,6 +44,7 @@ TEXT_KINDS = {
     "hint": "help",
     "lapsed": "request expired",
     "not chosen": "bid lost",
+    "passed on": "text passed on",
     "retimed": "times changed",
     "roster": "schedule change",
     "standby": "on call",
@@ -174,6 +178,16 @@ def _with_year(words: str, start: datetime, unit: Unit) -> str:
 @register.filter
 def text_kind(kind: str) -> str:
     return TEXT_KINDS.get(kind, kind).capitalize()
+
+
+@register.filter
+def get(words: Mapping[int, str], key: int) -> str:
+    return words.get(key, "")
+
+
+@register.filter
+def piece_on(call_off: CallOffNow, unit: Unit) -> Shift | None:
+    return next((piece for piece in call_off.pieces if piece.unit_id == unit.pk), None)
 
 
 register.filter("record_label", label_for)

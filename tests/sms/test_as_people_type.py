@@ -180,7 +180,7 @@ def test_a_request_to_stop_offers_mutes_only_offers(floor, typed):
         ("I'm sick, please take me off", "NOT recorded. Call your unit now"),
         ("take me off Wednesday", "call the unit"),
         ("I'm sick, can't do my shifts this week", "NOT recorded"),
-        ("I'm sick, undo 101 I think", "this number. To undo a claim, reply UNDO"),
+        ("I'm sick, undo 101 I think", "your text. To undo a claim, reply UNDO"),
         ("cancel my pickup", "UNDO to give back"),
         ("stop the offers for Friday", "STOP OFFERS to stop offers"),
         ("no more offers for 2 weeks", "STOP OFFERS to stop offers"),

@@ -1,6 +1,7 @@
 """A floor with one of everything on it, and a real address for every route."""
 
 import re
+from datetime import date
 from uuid import uuid4
 
 from django.db import connection
@@ -11,11 +12,15 @@ from claims.floating.low_census import send_home
 from claims.hospital.models import Token, Webhook
 from claims.hospital.tokens import make_token
 from claims.hospital.webhooks import add_webhook
+from claims.messages.actions import send_message
+from claims.messages.drafts import Draft
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
 from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
+from claims.swaps.absences.call_offs import call_off
+from claims.swaps.absences.running_late import report_late
 from claims.swaps.trades.actions import propose_trade
 from claims.time_off.actions import ask_for_days_off, set_days_off_requests
 from notifications.models import Message
@@ -66,7 +71,13 @@ def addresses(floor):
     floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), body=lost)
     make_token(by=OPERATOR, name="Payroll")
     add_webhook(by=OPERATOR, url="http://127.0.0.1:1/never-called")
+    request = call_off(by=floor.maria, shift=floor.shift(floor.maria, date(2027, 3, 10)))
+    report_late(by=floor.grace, shift=floor.grace.shifts.get(), minutes=20)
+    floor.reply(floor.linh, "Llego a las diez")
+    message = send_message(by=floor.grace, draft=Draft(body="Snow tomorrow.", units=[floor.unit]))
     values = {
+        "text_id": floor.unit.unread_texts.get().pk,
+        "staff_message_id": message.message.pk,
         "token_id": Token.objects.get().pk,
         "webhook_id": Webhook.objects.get().pk,
         "person_id": floor.maria.pk,
@@ -88,6 +99,7 @@ def addresses(floor):
 
     def address(pattern):
         own = {"number": waiting.request_number} if "/requests/" in pattern else {}
+        own |= {"number": request.number} if "/call-offs/" in pattern else {}
         own |= {"token": floor.maria.feed_token} if "/feed/" in pattern else {}
         own |= {"number": vacancy.number} if re.search("/(record|incentive)", pattern) else {}
         query = f"?role=RN&part={span_value(vacancy)}" if pattern.endswith("/floats/") else ""

@@ -35,13 +35,15 @@ RULES = {
         /postings/*/decline/ /postings/*/note/ /shifts/*/volunteer/
         /schedule/ schedule/
         /days/*/ /days/*/wish/ /mine/pattern/ /me/offers/ /days-off/ /days-off/*/withdraw/
+        /shifts/*/call-off/ /shifts/*/late/ /call-offs/*/ /call-offs/*/withdraw/ /messages/*/got-it/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,
     Access.CHARGE: """
         /board/ /shifts/*/sick/ /shifts/*/assign/ /shifts/*/retime/ /shifts/*/exchange/
         /shifts/*/needs/ /shifts/*/cancel/ history/*/undo/
         board/ days/*/ vacancies/new/ postings/new/ shifts/new/ requests/*/approve/ requests/*/deny/
-        gaps/post/
+        gaps/post/ call-offs/*/accept/ call-offs/*/close/ unread/*/read/ unread/*/sick/*/
+        /messages/ messages/ messages/*/ messages/*/remind/ messages/*/withdraw/
         status/ texts/*/ texts/*/resend/ texts/*/followed-up/ forgotten-texts/
         history/ report/ wall/ to-enter/ to-enter.csv to-enter/*/ to-enter/*/undo/
         roster.xlsx roster.csv

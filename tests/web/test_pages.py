@@ -63,7 +63,7 @@ def test_open_takes_few_queries_however_many_postings_it_shows(
 
 @pytest.mark.parametrize(
     ("path", "reader", "ceiling"),
-    [("/board/", "grace", 18), ("/mine/", "denise", 23), ("/house/", "sam", 12)],
+    [("/board/", "grace", 18), ("/mine/", "denise", 24), ("/house/", "sam", 12)],
 )
 def test_a_busy_page_stays_under_its_ceiling(
     floor, django_assert_max_num_queries, path, reader, ceiling

@@ -39,7 +39,7 @@ def test_no_page_text_or_error_uses_the_old_dialect():
                 wording[path] = "\n".join(sentences_in_code(path))
 
     assert "Text me overnight" in wording[ROOT / "templates/nurse/welcome.html"]
-    assert "NOT recorded" in wording[ROOT / "shiftswap/sms/replies.py"]
+    assert "NOT recorded" in wording[ROOT / "shiftswap/sms/unread.py"]
     found = {
         str(path): match[0] for path, text in wording.items() if (match := DIALECT.search(text))
     }

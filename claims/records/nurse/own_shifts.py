@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, prefetch_related_objects
 
+from claims.records.arrivals import Arrival, Arrivals
 from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import ViewerClaims
 from claims.roster.models import Shift, ShiftQuerySet
@@ -35,6 +36,7 @@ class OwnShift:
     origins: list[Origin]
     has_begun: bool
     incentive: str
+    arrival: Arrival | None  # None once the shift is over
 
     @property
     def is_posted(self) -> bool:
@@ -46,13 +48,13 @@ def shifts_of_viewer(viewer: Viewer) -> ShiftQuerySet:
     return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
-def coming_shifts(viewer: Viewer, now: datetime) -> list[OwnShift]:
+def coming_shifts(viewer: Viewer, now: datetime, arrivals: Arrivals) -> list[OwnShift]:
     coming = (
         shifts_of_viewer(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
     )
     shifts = list(coming[:MAX_SHIFTS_LISTED])
     set_units(viewer, shifts)
-    return own_shifts(viewer.person, shifts, now)
+    return own_shifts(viewer.person, shifts, now, arrivals)
 
 
 def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
@@ -68,7 +70,10 @@ def _incentive(shift: Shift, shares: list[Share]) -> str:
     return show_incentive(won.label, won.amount, shift.unit.phone_region)
 
 
-def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[OwnShift]:
+def own_shifts(
+    person: Person, shifts: Sequence[Shift], now: datetime, arrivals: Arrivals | None = None
+) -> list[OwnShift]:
+    arrivals = arrivals or Arrivals.of_person(person, now)
     statuses, origins = ShiftStatuses(shifts, now), _origins(person, shifts)
     incentives = incentives_on(shifts)
     return [
@@ -81,6 +86,7 @@ def own_shifts(person: Person, shifts: Sequence[Shift], now: datetime) -> list[O
             origins[shift.pk],
             now >= shift.starts_at,
             _incentive(shift, incentives[shift.whole_id]),
+            arrivals.at(shift) if now < shift.ends_at and not shift.cancelled_at else None,
         )
         for shift in shifts
     ]

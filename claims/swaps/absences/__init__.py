@@ -1,1 +1,1 @@
-"""This package takes people off shifts that they cannot work."""
+"""This package handles people who cannot work a shift, or cannot be on time for it."""

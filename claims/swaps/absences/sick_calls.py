@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Protocol
 
 from claims.roster.leave import stored_leave
 from claims.roster.models import Leave, Shift
@@ -13,13 +14,14 @@ from claims.staff.formats.local_time import Span
 from claims.staff.formats.names import read_reason
 from claims.staff.models import Access, Event, Membership
 from claims.staff.refusals import AlreadyDone
+from claims.swaps.absences import texts
 from claims.swaps.checks import as_seen, require_all_as_seen
 from claims.swaps.filling.incentives import portions_to_offer_again
 from claims.swaps.lifecycle import Terms
-from claims.swaps.models import Posting
+from claims.swaps.models import CallOff, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.postings import put_on_offer
-from claims.swaps.texts import announce, assignments
+from claims.swaps.texts import announce, assignments, tell
 from claims.swaps.workdays import (
     WorkdayChanges,
     changing_workdays,
@@ -29,6 +31,16 @@ from claims.swaps.workdays import (
 )
 
 SICK_CALL = "Sick call."
+
+Vacated = list[tuple[Shift, Posting | None]]  # each piece that a nurse came off, with its posting
+
+
+class TakeOff(Protocol):
+    """This is `take_off_sick`, or the same without cover."""
+
+    def __call__(
+        self, changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool
+    ) -> Vacated: ...
 
 
 def record_sick_call(
@@ -42,14 +54,18 @@ def record_sick_call(
     with changing_workdays(shift.unit_id, shift.holder_id, by=by, access=Access.CHARGE) as changes:
         shift = as_seen(changes[shift.unit_id], shift, seen)
         vacated = take_off_sick(changes, shift, reason=reason, never_came=never_came)
-        postings = (posting for _, posting in vacated if posting)
-        return next((posting for posting in postings if posting.ends_at >= shift.ends_at), None)
+        return posting_for(shift, vacated)
+
+
+def posting_for(shift: Shift, vacated: Vacated) -> Posting | None:
+    postings = (posting for _, posting in vacated if posting)
+    return next((posting for posting in postings if posting.ends_at >= shift.ends_at), None)
 
 
 def take_off_sick(
     changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool, covers: bool = True
-) -> list[tuple[Shift, Posting | None]]:
-    """Return each piece that the nurse came off, with its posting.
+) -> Vacated:
+    """Take the nurse off a shift's workday. That accepts any call-off for it.
 
     If `covers` is false, the pieces on this shift's unit are canceled instead of being posted.
     """
@@ -60,6 +76,9 @@ def take_off_sick(
     workday, day = workday_of(shift), shift.workday
     private = f"{SICK_CALL} {read_reason(reason)}".strip()
     before = {"leave": stored_leave(change.unit, absent, day, day)}
+    waiting = absent.call_offs.waiting(change.now).filter(workday=day)
+    call_offs = [request for request in waiting if shift in request.pieces(change.now)]
+    facts = {"is_sick_call": True, "accepts_call_off": bool(call_offs)}
     vacated = []
     for piece in one_by_one(workday.pieces if never_came else workday.pieces_ahead(change.now)):
         is_here = piece.unit_id == shift.unit_id
@@ -71,12 +90,22 @@ def take_off_sick(
             cancels=cancels,
             corrects=never_came,
             private=private if is_here else SICK_CALL,
-            facts={"is_sick_call": True},
+            facts=facts,
             before=before if Span.of(piece).covers(shift) else {},
         )
         vacated.append((piece, vacate(changes[piece.unit_id], move, Terms(absent_id=absent.pk))))
     Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
+    for request in call_offs:
+        if not request.pieces(change.now):
+            _mark_accepted(change, request)
     return vacated
+
+
+def _mark_accepted(change: Change, request: CallOff) -> None:
+    request.status, request.closed_by = CallOff.Status.ACCEPTED, change.actor
+    request.save(update_fields=["status", "closed_by"])
+    cause = f"{change.by.name} accepted {request.person.name}'s call-off."
+    tell(change, *texts.accepted_by_another(change, request), occasion=request.topic, cause=cause)
 
 
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
@@ -107,8 +136,9 @@ def vacate(
     hours = move.hours if move.corrects else remaining_hours(move.hours, change.now)
     terms = replace(terms, portions=portions_to_offer_again(change, shift, hours))
     moved = move_hours(change, move)
-    news = [assignments.taken_off(change, shift, holder, moved.rest)] if notify_holder else []
-    announce(change, moved.event, *moved.news, *news)
+    was_asked = bool(move.facts.get("accepts_call_off"))
+    news = assignments.taken_off(change, shift, holder, moved.rest, was_asked=was_asked)
+    announce(change, moved.event, *moved.news, *([news] if notify_holder else []))
     if shift.cancelled_at or change.now >= shift.ends_at:
         return None
     return put_on_offer(change, moved.current(shift), terms, Span.of(shift))

@@ -1,3 +1,4 @@
+from claims.swaps.models.absences import CallOff, CallOffQuerySet, LateArrival, UnreadText
 from claims.swaps.models.away import Away, AwayQuerySet, Volunteer
 from claims.swaps.models.claims import (
     STANDING,
@@ -23,10 +24,13 @@ __all__ = [
     "Away",
     "AwayQuerySet",
     "Bid",
+    "CallOff",
+    "CallOffQuerySet",
     "Claim",
     "ClaimQuerySet",
     "ForgottenText",
     "Incentive",
+    "LateArrival",
     "Offer",
     "Portion",
     "Posting",
@@ -34,6 +38,7 @@ __all__ = [
     "RecordLine",
     "Trade",
     "TradeQuerySet",
+    "UnreadText",
     "Volunteer",
     "next_number",
     "share_of",

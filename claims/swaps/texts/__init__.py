@@ -54,7 +54,7 @@ class News:
     def path(self) -> str:
         """Return the page that a tap on the push opens. A posting's URL follows its hours."""
         kind, _, number = self.topic.partition(":")
-        if kind in {"posting", "trade"}:
+        if kind in {"posting", "trade", "call-off"}:
             return reverse(kind, args=[number])
         return reverse("shift", args=[self.shift.pk])
 

@@ -25,10 +25,17 @@ def put_back_on(change: Change, shift: Shift, person: Person, *, incentive: str)
     return News(person, shift, "assigned", says)
 
 
-def taken_off(change: Change, shift: Shift, person: Person | None, kept: list[Shift]) -> News:
+def taken_off(
+    change: Change,
+    shift: Shift,
+    person: Person | None,
+    kept: list[Shift],
+    *,
+    was_asked: bool = False,
+) -> News:
+    did = "accepted your call-off and took you off" if was_asked else "took you off"
     says = (
-        f"{short(change.by.name)} took you off {when(change.unit, shift)}. You are not working "
-        "that shift."
+        f"{short(change.by.name)} {did} {when(change.unit, shift)}. You are not working that shift."
     )
     says += still_works(change.unit, [piece for piece in kept if piece.ends_at > change.now])
     return News(person, shift, "taken off", says, also=kept)

@@ -11,8 +11,11 @@ from claims.rules.filling import Filling, Order
 from claims.sheets.cells.times import DASH, TIME, read_range
 from claims.staff.changes import OPERATOR
 from claims.staff.formats.names import tidy
+from claims.staff.formats.phones import read_phone
+from claims.staff.models import Unit
 from claims.staff.refusals import Code, Refusal
-from claims.staff.units import unit_named
+from claims.staff.units import change_unit, unit_named
+from claims.swaps.absences.texts import desk_of
 from shiftswap.management.base import ActionCommand
 from shiftswap.management.flags import words
 
@@ -20,13 +23,15 @@ NEED = re.compile(rf"(.+?) ({TIME}){DASH}({TIME}) (-?[0-9]{{1,9}})", re.I)
 
 
 class Command(ActionCommand):
-    help = "Copy another unit's setup, set staffing needs, or set how open shifts are awarded."
+    help = "Copy another unit's setup, or set its needs, desk phone and how shifts are awarded."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", type=words)
         parser.add_argument("--like", type=words, metavar="OTHER")
         parser.add_argument("--order", choices=[order.value for order in Order])
         parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 is first come")
+        parser.add_argument("--desk-phone", metavar="NUMBER", help="the number that staff call")
+        parser.add_argument("--call-offs", choices=["on", "off"], help="off requires a phone call")
         parser.add_argument(
             "--need",
             type=words,
@@ -41,15 +46,29 @@ class Command(ActionCommand):
         unit, typed_needs = unit_named(name), [_read_need(typed) for typed in options["need"]]
         if like:
             copy_unit(by=OPERATOR, unit=unit, like=unit_named(like))
+        change_unit(by=OPERATOR, unit=unit, settings=_call_off_settings(unit, options))
         given = {key: options[key] for key in ("order", "bid_minutes") if options[key] is not None}
         set_filling(by=OPERATOR, unit=unit, settings=given)
         needs = set_daily_needs(by=OPERATOR, unit=unit, needs=typed_needs) if typed_needs else []
-        filling = Filling.of(unit_named(name).filling)
+        unit = unit_named(name)
+        filling = Filling.of(unit.filling)
         awarded = f"bids for {filling.bid_minutes} minutes" if filling.bid_minutes else "first come"
         copied = f" is set up like {like}, and" if like else ""
         self.stdout.write(f"{unit.name}{copied} asks by {filling.order}: {awarded}.")
+        if options["desk_phone"] is not None or options["call_offs"]:
+            how = "only by phone" if unit.requires_phone_call else "by tap or text"
+            self.stdout.write(f"{unit.name} takes call-offs {how}. Staff call {desk_of(unit)}.")
         for need in needs:
             self.stdout.write(f"{unit.name} needs {need}.")
+
+
+def _call_off_settings(unit: Unit, options: dict[str, Any]) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    if (typed := options["desk_phone"]) is not None:
+        settings["desk_phone"] = typed and read_phone(typed, unit.phone_region)
+    if options["call_offs"]:
+        settings["requires_phone_call"] = options["call_offs"] == "off"
+    return settings
 
 
 def _read_need(typed: str) -> tuple[str, time, time, int]:

@@ -46,16 +46,19 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
     approvals, uncovered = attention.approvals(), attention.uncovered()
     undelivered, gaps = attention.undelivered(), gaps_in(current)
     locked_out, forgotten = attention.locked_out(), attention.forgotten()
+    arrivals, unread = attention.arrivals(), attention.unread()
     changes = latest_changes(unit, now)
     names = names_at({text.recipient for text in undelivered}, unit) if undelivered else {}
     stopped = stopped_among(text.recipient for text in undelivered)
     gaps_now = Gaps(current)
     gaps_ahead = gaps_now if shown is current else Gaps(shown)
-    on_now, *up_next = panels_to_change(gaps_now, [current.on_now, *current.up_next])
+    on_now, *up_next = panels_to_change(gaps_now, [current.on_now, *current.up_next], arrivals)
     later_gaps = [gap for gap in shown.gaps if gap not in gaps]
     page = {
         "unit": unit,
         **vars(flow_at(now, scope=unit.scope)),
+        "call_offs": arrivals.waiting,
+        "unread": unread,
         "approvals": Request.all_of(unit, approvals),
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
@@ -89,7 +92,16 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "later": first_day + timedelta(days=DAYS_SHOWN),
         "can_manage": request.viewer.has(Access.SCHEDULER, unit.pk),
         "board_count": len(
-            [*approvals, *uncovered, *undelivered, *gaps, *locked_out, *forgotten[:1]]
+            [
+                *arrivals.waiting,
+                *unread,
+                *approvals,
+                *uncovered,
+                *undelivered,
+                *gaps,
+                *locked_out,
+                *forgotten[:1],
+            ]
         ),
     }
     return TemplateResponse(request, "board/board.html", page)
@@ -103,7 +115,9 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
     now = timezone.now()
     coverage = Coverage(unit, now, shown, days=1)
     gaps = Gaps(coverage)
-    panels = panels_to_change(gaps, list(coverage.crews.values()))
+    panels = panels_to_change(
+        gaps, list(coverage.crews.values()), Attention([unit], now).arrivals()
+    )
     page = {
         "unit": unit,
         "now": now,

@@ -1,7 +1,7 @@
 """These views let a charge nurse change a single shift."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial, wraps
 from typing import Any, TypeVar
@@ -13,7 +13,6 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from claims.crews.needs import record_sick_call_without_cover
 from claims.records.incentive_changes import IncentiveWatch
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
@@ -21,12 +20,9 @@ from claims.rules.kinds import ON_CALL
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
-from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.models import Posting
 from claims.swaps.orientees import orientees_with
 from claims.swaps.texts import describe
-from claims.swaps.workdays import rest_of_day
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_forms import AssignForm, RetimeForm, TradeForm
@@ -61,47 +57,12 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
     return guarded
 
 
-@for_shift
-@require_POST
-def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
-    seen, reason = (request.POST.get(name, "") for name in ("seen", "reason"))
-    charge_nurse, never_came = request.viewer.person, "never_came" in request.POST
-    now, covers = timezone.now(), "no_cover" not in request.POST
-    also = rest_of_day(shift, now).same_workday
-    record = record_sick_call if covers else record_sick_call_without_cover
-
-    def act() -> str:
-        warning = left_without_preceptor([shift, *also])
-        posting = record(
-            by=charge_nurse, shift=shift, seen=seen, reason=reason, never_came=never_came
-        )
-        return " ".join(_sick_call_outcome(shift, posting, also, covers=covers)) + warning
-
-    _submit(request, [shift, *also], act, lambda says: says)
-    return redirect("shift", shift.pk)
-
-
 def left_without_preceptor(shifts: Sequence[Shift]) -> str:
     """Return sentences for a message. Call this before the holder comes off these shifts."""
     now = timezone.now()
     ahead = [shift for shift in shifts if shift.holder_id and now < shift.ends_at]
     names = (name for shift in ahead for name in orientees_with(shift, remaining_hours(shift, now)))
     return "".join(f" {name} is left without a preceptor." for name in dict.fromkeys(names))
-
-
-def _sick_call_outcome(
-    shift: Shift, posting: Posting | None, also: Sequence[Shift], *, covers: bool
-) -> Iterator[str]:
-    yield f"{shift.holder} is out."
-    if not posting:
-        yield "No open shift was posted."
-    elif posting.is_urgent(posting.posted_at):
-        yield "The shift is open. Urgent offers are going out."
-    else:
-        yield "The shift is open. Offers go out a few at a time."
-    for piece in also:
-        if piece.is_coverable and (covers or piece.unit_id != shift.unit_id):
-            yield f"{describe(piece.unit, piece)} on {piece.unit.name} is open too."
 
 
 @for_shift
@@ -163,11 +124,11 @@ def cancel(request: SignedIn, shift: Shift) -> HttpResponse:
     cancel = partial(assignments.cancel_shift, never_worked="never_worked" in request.POST)
     done = "On-call ended." if shift.kind == ON_CALL else "Shift canceled."
     done += left_without_preceptor([shift])
-    _submit(request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), done)
+    submit_change(request, [shift], lambda: cancel(by=charge_nurse, shift=shift, seen=seen), done)
     return redirect("shift", shift.pk)
 
 
-def _submit(
+def submit_change(
     request: SignedIn,
     shifts: Sequence[Shift],
     action: Callable[[], Result],
@@ -201,7 +162,7 @@ def _form_page(
         return flags_for(request, form, act)
     if form.is_valid():
         shifts = [shift, *filter(None, [form.cleaned_data.get("other")])]
-        if _submit(request, shifts, act, done, form=form):
+        if submit_change(request, shifts, act, done, form=form):
             return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
     lead = f"{describe(shift.unit, shift)} · {shift.role.name} · {shift.holder or 'open shift'}"

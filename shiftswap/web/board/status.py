@@ -31,6 +31,7 @@ def status(request: SignedIn, unit: Unit) -> HttpResponse:
         ],
         "oldest_due_seconds": oldest and int((now - oldest.execute_after).total_seconds()),
         "duplicates_avoided": sum(times for _, times in state.duplicates),
+        "passed_on": unit.unread_texts.select_related("person").order_by("-pk")[:PAGE_SIZE],
         "page": texts,
         "texts": [(text, names[text.recipient]) for text in texts],
     }

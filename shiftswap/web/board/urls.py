@@ -1,11 +1,13 @@
 from django.urls import include, path
 
 from shiftswap.web.board import (
+    absences,
     approvals,
     board,
     call_ins,
     crews,
     low_census,
+    messages,
     new_shifts,
     records,
     reports,
@@ -27,6 +29,18 @@ _unit_patterns = [
     path("forgotten-texts/", board.forgotten_texts_done, name="forgotten-texts"),
     path("requests/<int:number>/approve/", approvals.approve, name="approve"),
     path("requests/<int:number>/deny/", approvals.deny, name="deny"),
+    path("call-offs/<int:number>/accept/", absences.accept, name="accept-call-off"),
+    path("call-offs/<int:number>/close/", absences.close, name="close-call-off"),
+    path("unread/<int:text_id>/read/", absences.mark_read, name="mark-read"),
+    path(
+        "unread/<int:text_id>/sick/<int:shift_id>/",
+        absences.sick_call_from_text,
+        name="sick-call-from-text",
+    ),
+    path("messages/", messages.write, name="messages"),
+    path("messages/<int:staff_message_id>/", messages.message, name="message"),
+    path("messages/<int:staff_message_id>/remind/", messages.send_reminder, name="remind"),
+    path("messages/<int:staff_message_id>/withdraw/", messages.withdraw, name="withdraw-message"),
     path("one-over/", low_census.low_census_page, name="one-over"),
     path("away/<int:away_id>/call-back/", call_ins.call_back, name="call-back"),
     path("need/", crews.adjust_need, name="adjust-need"),
@@ -47,7 +61,9 @@ _unit_patterns = [
 
 urlpatterns = [
     path("board/", board.board, name="board"),
-    path("shifts/<int:shift_id>/sick/", shift_changes.sick_call, name="sick-call"),
+    path("messages/", messages.write, name="messages"),
+    path("messages/<int:staff_message_id>/got-it/", messages.got_it, name="got-it"),
+    path("shifts/<int:shift_id>/sick/", absences.sick_call, name="sick-call"),
     path("shifts/<int:shift_id>/assign/", shift_changes.assign, name="assign"),
     path("shifts/<int:shift_id>/retime/", shift_changes.retime, name="retime"),
     path("shifts/<int:shift_id>/exchange/", shift_changes.record_trade, name="record-trade"),

@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from claims.records.arrivals import Arrivals
 from claims.records.nurse.cards import cards_for
 from claims.records.nurse.month import WEEKS_SHOWN, Calendar
 from claims.records.nurse.own_shifts import (
@@ -66,10 +67,12 @@ def saved_copy(request: SignedIn) -> HttpResponse:
 
 def _own_schedule(viewer: Viewer, now: datetime, claims: ViewerClaims) -> dict[str, Any]:
     """Return all that both the page and its offline copy show, apart from the calendar."""
-    coming = coming_shifts(viewer, now)
+    arrivals = Arrivals.of_person(viewer.person, now)
+    coming = coming_shifts(viewer, now, arrivals)
     next_workday = [own for own in coming if own.shift.workday == coming[0].shift.workday]
     return {
         "owner": viewer,
+        "accepted_call_offs": arrivals.accepted,
         "next_shifts": next_workday,
         "later_shifts": [own for own in coming if own not in next_workday],
         "waiting": waiting_claims(claims, coming),

@@ -6,6 +6,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from claims.messages.queries import pinned_for
 from claims.records.nurse.card import Card, State
 from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
 from claims.records.nurse.visible_postings import offered_to, posting_on_own_units
@@ -48,6 +49,7 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "own_cards": [card for card in cards if card.viewer_is_giver],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
+        "pinned": pinned_for(viewer.person, now),
         "stopped": bool(stopped_among([viewer.person.phone])),
     }
     return TemplateResponse(request, "nurse/open.html", page)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from claims.floating.call_ins import open_shift_for
 from claims.floating.float_list import away_that_removed
+from claims.records.arrivals import Arrivals
 from claims.records.call_list import tools_for
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_on
@@ -19,6 +20,7 @@ from claims.roster.models import Shift
 from claims.roster.parts import can_be_split
 from claims.rules.filling import Filling
 from claims.rules.kinds import FLOOR, ON_CALL
+from claims.staff.events import ABOUT_ARRIVING
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
 from claims.staff.models import Access
@@ -77,6 +79,7 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "cards": [card for card in cards if card not in offers],
         "own_offers": [card for card in offers if card.state != State.BLOCKED],
         "origins": own_shift.origins if own_shift else [],
+        "arrival": own_shift.arrival if own_shift else None,
         "own_incentive": own_shift.incentive if own_shift else "",
         "other_pieces": [
             (piece, _is_posted(statuses.postings_and_requests_on(piece)))
@@ -100,9 +103,12 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
         "history": [
             (event, event.sentence if may_know_why else sentence_without_reason(event))
             for event in (with_undo_marks(history) if is_charge else history)
+            if is_charge or event.kind not in ABOUT_ARRIVING or event.person_id == person.pk
         ],
     }
     tools = tools_for(shift, now) if is_charge else {}
+    if is_charge and is_ahead and shift.holder_id and not is_holder:
+        tools["holders_arrival"] = Arrivals.of_person(shift.holder_id, now).at(shift)
     if is_charge and is_ahead and shift.kind == ON_CALL:
         tools["would_fill"] = open_shift_for(shift, now)
     return TemplateResponse(request, "nurse/shift.html", page | tools)

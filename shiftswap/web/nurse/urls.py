@@ -1,6 +1,7 @@
 from django.urls import path
 
 from shiftswap.web.nurse import (
+    absences,
     day,
     installing,
     me,
@@ -28,6 +29,10 @@ urlpatterns = [
     path("shifts/new/", posting.post_unlisted, name="post-unlisted"),
     path("shifts/<int:shift_id>/", shift.shift, name="shift"),
     path("shifts/<int:shift_id>/post/", posting.post, name="post"),
+    path("shifts/<int:shift_id>/call-off/", absences.cant_come_in, name="cant-come-in"),
+    path("shifts/<int:shift_id>/late/", absences.running_late, name="running-late"),
+    path("call-offs/<int:number>/", absences.call_off_page, name="call-off"),
+    path("call-offs/<int:number>/withdraw/", absences.withdraw, name="withdraw-call-off"),
     path("shifts/<int:shift_id>/remove/", posting.remove, name="remove"),
     path("shifts/<int:shift_id>/correct/", posting.correct, name="correct"),
     path("shifts/<int:shift_id>/options/", posting.post_with_options, name="post-options"),

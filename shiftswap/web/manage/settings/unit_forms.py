@@ -77,11 +77,16 @@ class UnitForm(NewUnitForm):
         max_value=120,
         help_text="One person's shifts can overlap by this much. It applies to new shifts only.",
     )
+    requires_phone_call = forms.BooleanField(
+        label="Require a phone call to call off",
+        required=False,
+        help_text="Can't come in then dials the desk, and a text is not recorded as a call-off.",
+    )
     summary_time = ClockField(label="Time of the daily summary")
 
     GROUPS = {
         "": [
-            *("keep", "name", "timezone", "desk_phone", "clock_24h"),
+            *("keep", "name", "timezone", "desk_phone", "requires_phone_call", "clock_24h"),
             *("summary_time", "handover_minutes", "phone_region"),
         ]
     }
@@ -92,9 +97,9 @@ class UnitForm(NewUnitForm):
         super().__init__(data, initial=initial)
         self.fields["desk_phone"] = PhoneField.optional(
             unit.phone_region,
-            label="Desk cell phone (optional)",
-            help_text="It gets a daily staffing summary. Anyone who works only on this unit "
-            "and texts a call-off is told to call it.",
+            label="Desk phone (optional)",
+            help_text="Staff are told to call it if nobody answers their call-off. We also text "
+            "it a daily staffing summary.",
         )
         zone = data.get("timezone") if data else None
         if zone in time_zones() and zone != unit.timezone:

@@ -1,0 +1,1 @@
+"""A charge nurse sends a message to staff, who acknowledge it. There are no replies or threads."""

@@ -1,0 +1,73 @@
+"""These queries find a reader's pinned messages, and who has acknowledged a message."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.db.models import Count, Q, QuerySet
+
+from claims.messages.models import Reader, StaffMessage
+from claims.staff.models import Person, Unit
+from claims.staff.unreachable import why_unreachable
+from notifications.questions import texts_about
+
+if TYPE_CHECKING:
+    from notifications.models import Message
+
+LISTED_FOR = timedelta(days=7)  # after a message expires
+
+
+class Receipt(NamedTuple):
+    reader: Reader
+    says: str  # how far the message got
+    is_in_trouble: bool
+
+
+def pinned_for(person: Person, now: datetime) -> list[Reader]:
+    """Return the person's pinned messages, urgent ones first and then the newest."""
+    pinned = Reader.objects.pinned(now).filter(person=person)
+    if not (ids := list(pinned.values_list("pk", flat=True))):
+        return []  # This is the usual case, and the wide query costs more to build.
+    readers = Reader.objects.filter(pk__in=ids).select_related("message__sender", "unit")
+    ordered = readers.order_by("-message__is_urgent", "-message")
+    return list({reader.message_id: reader for reader in ordered}.values())
+
+
+def recent_messages(unit: Unit, now: datetime) -> QuerySet[StaffMessage]:
+    messages = StaffMessage.objects.filter(
+        unit_ids__contains=[unit.pk], expires_at__gt=now - LISTED_FOR
+    )
+    has_acknowledged = Q(readers__acknowledged_at__isnull=False)
+    counted = messages.annotate(
+        sent_to=Count("readers__person", distinct=True),
+        acknowledged=Count("readers__person", distinct=True, filter=has_acknowledged),
+    )
+    return counted.select_related("sender").order_by("-pk")
+
+
+def receipts(message: StaffMessage, unit_ids: Collection[int], now: datetime) -> list[Receipt]:
+    """Return where the message stands with each of its readers on these units, by name."""
+    rows = message.readers.filter(unit__in=unit_ids).select_related("person", "unit")
+    ordered = rows.order_by("person__name", "-acknowledged_at")
+    readers = {reader.person: reader for reader in ordered}
+    unreachable = why_unreachable(readers)
+    texts = {text.recipient: text for text in texts_about(message.topic)}
+
+    def receipt(reader: Reader) -> Receipt:
+        if reader.acknowledged_at:
+            return Receipt(reader, "", is_in_trouble=False)
+        if why := unreachable.get(reader.person):
+            return Receipt(reader, why, is_in_trouble=True)
+        text = texts.get(reader.person.phone or "")
+        says = _progress_of(text, reader.unit, now) if text else "Not texted"
+        return Receipt(reader, says, is_in_trouble=bool(text and text.has_failed))
+
+    return list(map(receipt, readers.values()))
+
+
+def _progress_of(text: "Message", unit: Unit, now: datetime) -> str:
+    if text.status == text.Status.QUEUED and text.due_at > now:
+        return f"Text waits until {unit.clock.soon(text.due_at, now)}"
+    if text.status == text.Status.DROPPED:
+        return "Not texted"
+    return f"Text {text.get_status_display().lower()}"

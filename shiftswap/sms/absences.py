@@ -1,0 +1,143 @@
+"""This module acts on SICK and LATE, and on UNDO for a call-off."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from claims.records.arrivals import Arrivals
+from claims.roster.models import Shift
+from claims.staff.models import Person
+from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.viewer import Viewer
+from claims.swaps.absences.call_offs import call_off, withdraw_call_off
+from claims.swaps.absences.running_late import can_be_late_for, report_late
+from claims.swaps.absences.texts import desk_of
+from claims.swaps.models import CallOff
+from claims.swaps.texts import when
+from claims.swaps.texts.postings import OFFERS
+from claims.swaps.trades.texts import TRADE_OFFER
+from claims.swaps.workdays import workdays_of
+from notifications.channels.sms.inbox import Received
+from notifications.questions import texts_tried
+from notifications.terms import STAFF_MESSAGE
+from shiftswap.sms.answers import answer, answering_refusals, require_fresh
+from shiftswap.sms.reading_absences import NEAR, CallOffText
+from shiftswap.sms.unread import NOT_RECORDED, desk_for, pass_on
+
+# For this long after one of these texts, "Can't work tomorrow" may only be an answer to it.
+INVITATIONS, INVITES_FOR = {*OFFERS, TRADE_OFFER, STAFF_MESSAGE}, timedelta(hours=12)
+MOST_CHOICES = 2
+
+Pieces = list[Shift]  # the unfinished pieces of one workday
+
+
+def may_only_decline(reply: Received, text: CallOffText) -> bool:
+    last = texts_tried(reply.phone).filter(due_at__gt=reply.sent_at - INVITES_FOR).first()
+    return not text.says_sick and bool(last and last.kind in INVITATIONS)
+
+
+def call_off_by_text(reply: Received, viewer: Viewer, text: CallOffText) -> None:
+    """Call off for the one workday that the text can mean, or else ask which it means.
+
+    A call-off that arrives late is still used, because a person decides on it.
+    """
+    person = viewer.person
+    coming = _coming_workdays(person, reply.now)
+    meant = [pieces for pieces in coming if text.may_mean(pieces[0], reply.sent_at)]
+    # Without this, saying it again after it was accepted would call off for the next shift.
+    accepted = Arrivals.of_person(person, reply.now).accepted
+    if off := [request for request in accepted if text.may_mean(request.shift, reply.sent_at)]:
+        others = (
+            f" To call off for another shift, {_choices(coming[:1], coming, reply.now)}."
+            if coming
+            else ""
+        )
+        says = f"You are already off {when(off[0].unit, off[0])}.{others}"
+        answer(reply, viewer, says, unit=off[0].unit)
+    elif len(meant) == 1:
+        _call_off(reply, viewer, meant[0][0])
+    else:
+        pass_on(reply, viewer, may_be_call_off=True)
+        _ask_which(reply, viewer, text, meant, coming)
+
+
+def report_late_by_text(reply: Received, viewer: Viewer, minutes: int) -> None:
+    """Report a late arrival for the workday whose start is nearest."""
+    starts = [pieces[0] for pieces in _coming_workdays(viewer.person, reply.now)]
+    if not (near := [shift for shift in starts if can_be_late_for(shift, reply.now)]):
+        pass_on(reply, viewer, may_be_call_off=False)
+        desk = desk_for(viewer, reply.now)
+        answer(
+            reply,
+            viewer,
+            f"You have no shift that is about to start, so nothing changed. Call {desk}.",
+        )
+        return
+    shift = min(near, key=lambda shift: abs(shift.starts_at - reply.now))
+    with answering_refusals(reply, viewer, shift.unit, shift):
+        reported = report_late(
+            by=viewer.person, shift=shift, minutes=minutes, asked_at=reply.sent_at
+        )
+        answer(reply, viewer, f"{when(shift.unit, shift)}: {reported.says}", unit=shift.unit)
+
+
+def withdraw_by_text(reply: Received, viewer: Viewer, request: CallOff) -> None:
+    with answering_refusals(reply, viewer, request.unit, request):
+        require_fresh(reply, "UNDO")
+        withdraw_call_off(by=viewer.person, request=request)
+
+
+def _call_off(reply: Received, viewer: Viewer, shift: Shift) -> None:
+    with answering_refusals(reply, viewer, shift.unit, shift):
+        try:
+            call_off(by=viewer.person, shift=shift, asked_at=reply.sent_at)
+        except AlreadyDone:
+            raise
+        except Refusal:
+            pass_on(reply, viewer, may_be_call_off=True)
+            raise
+
+
+def _ask_which(
+    reply: Received, viewer: Viewer, text: CallOffText, meant: list[Pieces], coming: list[Pieces]
+) -> None:
+    if meant:
+        why = "Which shift?"
+    elif text.day or text.part or text.starts:
+        why = "We found no shift at that time."
+    else:
+        why = f"You have no shift in the next {NEAR // timedelta(hours=1)} hours."
+    offered = [pieces for pieces in meant or coming if not pieces[0].unit.requires_phone_call]
+    unit = (meant or coming)[0][0].unit if coming else None
+    desk = desk_of(unit) if unit else desk_for(viewer, reply.now)
+    how = f"{_choices(offered, coming, reply.now)}, or call {desk}" if offered else f"call {desk}"
+    answer(reply, viewer, f"{NOT_RECORDED} {why} To call off, {how}.", unit=unit)
+
+
+def _choices(offered: Sequence[Pieces], coming: Sequence[Pieces], now: datetime) -> str:
+    """Say what to reply for each workday. The time is needed only if two share a day."""
+
+    def choice(first: Shift, last: Shift) -> str:
+        clock = first.unit.clock
+        day = clock.weekday(first.starts_at)
+        text = CallOffText(says_sick=True, day=day.lower())
+        is_clear = sum(text.may_mean(pieces[0], now) for pieces in coming) == 1
+        words = day if is_clear else f"{day} {clock.time(first.starts_at)}"
+        hours = clock.dated_span(first.starts_at, last.ends_at, dash="-")
+        return f"SICK {words.upper()} for {hours}"
+
+    return "reply " + " or ".join(
+        choice(pieces[0], pieces[-1]) for pieces in offered[:MOST_CHOICES]
+    )
+
+
+def _coming_workdays(person: Person, now: datetime) -> list[Pieces]:
+    """Return the unfinished workdays that a weekday's name can mean, in order."""
+    today = now.date()
+    workdays = workdays_of(person.pk, today - timedelta(days=2), today + timedelta(days=7))
+    ahead = (pieces for workday in workdays if (pieces := workday.pieces_ahead(now)))
+    return [pieces for pieces in ahead if _days_until(pieces[0], now) < 7]
+
+
+def _days_until(shift: Shift, now: datetime) -> int:
+    clock = shift.unit.clock
+    return (clock.date_of(shift.starts_at) - clock.date_of(now)).days

@@ -1,0 +1,122 @@
+"""This module answers a text that is not a plain command.
+
+If its sender is due at work, it goes on the board in its own words.
+"""
+
+from datetime import datetime
+
+from claims.records.arrivals import Arrivals
+from claims.roster.models import Shift
+from claims.staff.viewer import Viewer
+from claims.swaps.absences.texts import desk_of
+from claims.swaps.absences.unread_texts import pass_text_on, shift_due
+from claims.swaps.texts import when
+from notifications.channels.sms.inbox import Received
+from notifications.channels.sms.stop_requests import calls_off
+from shiftswap.sms.acknowledgments import is_reaction
+from shiftswap.sms.answers import PASSED_ON, answer
+from shiftswap.sms.approvals import what_to_decide
+from shiftswap.sms.reading_absences import NEAR, mentions_being_late
+
+NOT_RECORDED = "Your call-off is NOT recorded."
+IS_PASSED_ON = "We passed your text to the charge nurse, who may not see it right away."
+IS_NOT_READ = "Nobody has read your text."
+HINT = (
+    "Nobody has read your text, and your shifts have not changed. To claim a shift, reply TAKE and "
+    "its number. Reply SHIFTS for a list, or SICK to call off."
+)
+TEXTS_STILL_ON = (
+    "Your shifts have not changed, and texts are still on. If you can't come in, call the unit. "
+    "Reply UNDO to give back a shift you just claimed, NO and its number to decline one, STOP "
+    "OFFERS to stop offers, or STOP to stop all texts."
+)
+HOW_TO = {
+    "TAKE": "To claim a shift, reply TAKE and its number",
+    "UNDO": "To undo a claim, reply UNDO and its number",
+    "NO": "To decline a shift, reply NO and its number",
+    "APPROVE": "To approve a request, reply APPROVE and its number",
+    "DENY": "To deny a request, reply DENY and its number",
+    "SHIFTS": "To list your shifts, reply SHIFTS",
+    "LATE": "If you are running late, reply LATE and the minutes",
+    "SICK": "To call off by text, reply SICK",
+}
+
+
+def answer_unread(reply: Received, viewer: Viewer, word: str, *, has_words: bool = True) -> None:
+    """Say that nothing changed. `word` is any command that the text mentions.
+
+    Without `has_words`, the text is only an "OK" or a reaction, which nobody needs to read.
+    """
+    may_be_call_off = calls_off(reply.body) and not is_reaction(reply.body)
+    shift = pass_on(reply, viewer, may_be_call_off=may_be_call_off) if has_words else None
+    unit, desk = shift.unit if shift else None, desk_for(viewer, reply.now)
+    passed_on = f" {IS_PASSED_ON} If it can't wait, call {desk}." if shift else ""
+    word = word or ("LATE" if mentions_being_late(reply.body) else "")
+    kind = "answer"  # The sender may think that the text worked, so this is not just a hint.
+    if may_be_call_off or (has_words and Arrivals.of_person(viewer.person, reply.now).waiting):
+        says = _about_calling_off(reply, viewer, word, is_passed_on=bool(shift))
+    elif reply.stop and shift:
+        says = f"Your shifts have not changed, and texts are on until you reply STOP.{passed_on}"
+    elif reply.stop:
+        says = TEXTS_STILL_ON
+    elif word in {"", "APPROVE", "DENY"} and (waiting := what_to_decide(viewer, reply.now)):
+        unit, says = waiting[0].unit, waiting[0].how + passed_on
+    elif word:
+        says = f"We didn't understand that, so nothing changed. {_how_to(word)}{passed_on}"
+    elif shift:
+        urgent = f"If you can't come in, or it can't wait, call {desk}."
+        kind, says = PASSED_ON, f"{IS_PASSED_ON} Your shifts have not changed. {urgent}"
+    elif reply.stale:
+        return
+    else:
+        kind, says = "hint", HINT
+    answer(reply, viewer, says, kind=kind, unit=unit)
+
+
+def pass_on(reply: Received, viewer: Viewer, *, may_be_call_off: bool) -> Shift | None:
+    """Put the text on the board if its sender is due at work, and return the shift that is due."""
+    if shift := shift_due(viewer.person, reply.now):
+        pass_text_on(
+            by=viewer.person,
+            unit=shift.unit,
+            body=reply.body,
+            sent_at=reply.sent_at,
+            may_be_call_off=may_be_call_off,
+        )
+    return shift
+
+
+def desk_for(viewer: Viewer, now: datetime) -> str:
+    """Return whom the viewer should call, which is the unit of their next shift if it is near."""
+    if shift := _next_shift(viewer, now):
+        return desk_of(shift.unit)
+    unit, *others = viewer.own_units
+    return "your unit" if others or not unit.desk_phone else desk_of(unit)
+
+
+def _about_calling_off(reply: Received, viewer: Viewer, word: str, *, is_passed_on: bool) -> str:
+    """Say how the sender's call-off stands, since this text did not change that."""
+    arrivals, desk = Arrivals.of_person(viewer.person, reply.now), desk_for(viewer, reply.now)
+    fate = IS_PASSED_ON if is_passed_on else IS_NOT_READ
+    if arrivals.waiting:
+        request = arrivals.waiting[0].request
+        return (
+            f"Your call-off for {when(request.unit, request)} is still waiting. Reply UNDO "
+            f"{request.number} to withdraw it, or call {desk_of(request.unit)}. {fate}"
+        )
+    if arrivals.accepted:
+        request = arrivals.accepted[0]
+        off = f"You are off {when(request.unit, request)}, and no other call-off is recorded."
+        return f"{off} For any change, call {desk}. {fate}"
+    shift = _next_shift(viewer, reply.now)
+    word = word or ("SICK" if shift and not shift.unit.requires_phone_call else "")
+    return f"{NOT_RECORDED} Call {desk} now. {fate} {_how_to(word) if word else ''}".strip()
+
+
+def _next_shift(viewer: Viewer, now: datetime) -> Shift | None:
+    near = viewer.person.shifts.during(now, now + NEAR)
+    return near.select_related("unit").order_by("starts_at").first()
+
+
+def _how_to(word: str) -> str:
+    return f"{HOW_TO[word]}, with no other words."
