@@ -58,7 +58,7 @@ def test_sick_approve_and_take_cover_a_shift_and_nobody_opens_a_page(floor, mari
     )
     assert floor.texts(floor.pat) == floor.texts(floor.denise) == []
     assert floor.holder(marias) == floor.maria
-    assert f"Needs you Call-off {number} · sent 4:30a Maria Lopez can't come in" in board(floor)
+    assert f"Message staff Call-off {number} · sent 4:30a Maria Lopez can't come in" in board(floor)
     assert "RN 1 of 1 7a–7p Maria Lopez calling off" in board(floor)
 
     floor.reply(floor.grace, f"approve {number}")
