@@ -31,6 +31,9 @@ TABLES = {
     "revisions": "SELECT whole_id, at, pieces FROM hospital_revision ORDER BY id",
     "texts": """SELECT id, key, recipient, body, kind, topic, importance, status, reason, trace,
         superseded, handled, in_outage, due_at FROM notifications_message ORDER BY id""",
+    "call_offs": """SELECT number, person_id, shift_id, status, made_at, closed_by_id
+        FROM claims_calloff""",
+    "readers": "SELECT message_id, person_id FROM staff_messages_reader",
     "replies": "SELECT sid FROM notifications_reply",
     "jobs": """SELECT headers ->> 'job' AS name, headers -> 'arguments' AS arguments,
         status::text, execute_after FROM pgqueuer""",
@@ -85,6 +88,8 @@ class Evidence:
     events: list = field(default_factory=list)
     revisions: list = field(default_factory=list)
     texts: list = field(default_factory=list)
+    call_offs: list = field(default_factory=list)
+    readers: list = field(default_factory=list)
     replies: list = field(default_factory=list)
     jobs: list = field(default_factory=list)
 

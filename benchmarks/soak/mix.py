@@ -4,7 +4,7 @@ import random
 import time
 import traceback
 
-from benchmarks.soak import charge, nurses, programs, readers, rosters
+from benchmarks.soak import absences, charge, nurses, programs, readers, rosters
 from benchmarks.soak.turn import NothingToDo, Turn
 
 # What uses something up is drawn more often than what makes it, so that no list keeps growing.
@@ -37,6 +37,16 @@ CHANGES = {
     "text NO": (nurses.text_no, 5),
     "text SHIFTS": (nurses.text_shifts, 8),
     "text APPROVE or DENY": (charge.text_decision, 12),
+    "call off": (absences.call_off, 6),
+    "text SICK": (absences.text_sick, 6),
+    "answer a call-off": (absences.accept, 14),
+    "close a call-off": (absences.close, 4),
+    "run late": (absences.run_late, 5),
+    "text something else": (absences.text_something_else, 4),
+    "mark a text as read": (absences.mark_read, 6),
+    "send a message": (absences.send_message, 2),
+    "acknowledge a message": (absences.acknowledge, 12),
+    "remind or withdraw a message": (absences.remind_or_withdraw, 3),
     "upload a roster": (rosters.upload, 2),
     "API: publish": (rosters.publish, 2),
     "API: acknowledge": (programs.acknowledge, 8),

@@ -84,7 +84,15 @@ SAYS_NEITHER = _patterns(
     "is now covered by",
     "^You (?:approved|denied) [^.]*'s claim",
     "^(?:Got it\\. We won't ask|Your bid on {H} is withdrawn|There is no shift|You have no )",
-    "^{H}: ",  # a refusal
+    "^{H}: ",  # a refusal, or a late arrival
+    "^(?:Urgent )?(?:[Mm]essage|[Rr]eminder) from ",
+    "^We told the charge nurse that you can't work {H}",
+    "^(?:Nobody has answered|The charge nurse may not get) your call-off for {H}",
+    "can't work {H}.* Reply APPROVE",
+    "(?:'s|their) (?:call-off|claim) (?:for|on) {H}",
+    "^Your call-off (?:is NOT recorded|for {H} is still waiting)|^You are (?:already )?off {H}",
+    "is running late for {H}",
+    "We passed your text to the charge nurse|Nobody has read your text",
 )
 FLOAT_OFF = re.compile(rf"Your float to (\w+) is canceled\. You work ({HOURS})")
 PERIOD = re.compile(rf"From ({MOMENT}) to ({MOMENT}) you (?:work here only|do not work here)")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from benchmarks.soak import absence_checks as absences
 from benchmarks.soak import beliefs, mix
 from benchmarks.soak import request_checks as requests
 from benchmarks.soak import schedule_checks as schedule
@@ -26,6 +27,7 @@ PROMISES = {
         requests.twice_is_once,
         requests.every_reply_is_taken_in,
         workers.no_text_is_doubled,
+        absences.each_reader_has_one_text,
     ],
     "P6 No text vanishes": [workers.no_text_vanishes],
     "P7 Timers survive": [workers.every_timer_has_fired],
@@ -39,6 +41,10 @@ PROMISES = {
     "P11 A tap acts on what it saw": [requests.taps_act_on_what_was_shown],
     "P12 Worked hours stay": [schedule.worked_hours_stay],
     "P14 The record": [schedule.vacancies_have_their_record],
+    "P17 Call-offs": [
+        absences.call_offs_are_answered,
+        absences.only_accepted_call_offs_are_said_to_be,
+    ],
 }
 NOT_CHECKED = """\
 Not checked:

@@ -16,7 +16,8 @@ WHERE status = 'sending' OR status = 'queued' AND due_at < now() + interval '2 m
 UNSETTLED = f"""
 {GOING}
 UNION ALL SELECT FROM notifications_message text
-WHERE status = 'unknown' AND NOT superseded AND (importance = 'essential' OR in_outage) AND (
+WHERE status = 'unknown' AND NOT superseded
+  AND (importance = 'essential' OR in_outage OR kind = 'message') AND (
   SELECT count(*) = 1 AND max(updated_at) > now() - interval '6 minutes'
   FROM notifications_attempt WHERE message_id = text.id AND status = 1
 )

@@ -135,8 +135,8 @@ class Turn:
         traces = [one.trace for one in answered]
         self.journal.taps += [Tap(self.kind, trace, "answered", sms.sid) for trace in traces]
         told = self.rows(
-            "SELECT body FROM notifications_message WHERE key = %(key)s",
-            key=f"reply:{sms.sid}/answer/{person.phone}",
+            "SELECT body FROM notifications_message WHERE key = ANY(%(keys)s)",
+            keys=[f"reply:{sms.sid}/{kind}/{person.phone}" for kind in ("answer", "passed on")],
         )
         worked = any(re.search(done, one.body) for one in told)
         return DONE if worked or self.rows(ITS_EVENTS, traces=traces) else REFUSED

@@ -34,7 +34,9 @@ def no_text_is_doubled(evidence):
     arrived = grouped(evidence.arrived, "text_id")
     for text in evidence.texts:
         if len(copies := arrived[text.id]) > 1:
-            may_go_twice = text.importance == "essential" or text.in_outage
+            may_go_twice = (
+                text.importance == "essential" or text.in_outage or text.kind == "message"
+            )
             if len(copies) == 2 and may_go_twice and not copies[0].left_a_sign:
                 yield Limit("arrived twice, after no clear answer and no sign of the first")
             else:

@@ -13,7 +13,7 @@ from claims.staff.formats.local_time import Span, name_dates
 from claims.staff.models import Person, Unit
 from claims.staff.texting import compose, push_addresses, short, to_each_address
 from claims.staff.unreachable import note_unreachable_people
-from claims.swaps.texts import range_over, still_works, when
+from claims.swaps.texts import range_over, still_works_on, when
 from notifications.outbox import Text, queue_texts
 from notifications.terms import Importance
 
@@ -98,7 +98,4 @@ def _describe_shifts(unit: Unit, lost: Sequence[Span], kept: Sequence[Shift]) ->
         says = f" You are not working {'; '.join(when(unit, hours) for hours in lost)}."
     if len(kept) > 1:
         return f"{says} You still work {len(kept)} other shifts. Check My shifts."
-    for shift in kept:
-        where = "" if shift.unit == unit else f" on {short(shift.unit.name)}"
-        says += f"{still_works(shift.unit, [shift]).removesuffix('.')}{where}."
-    return says
+    return says + "".join(still_works_on(unit, shift) for shift in kept)

@@ -52,7 +52,7 @@ def text(evidence, person, words, *, status="delivered"):
     pk, body = len(evidence.texts) + 1, f"North: {words}"
     row = Row(id=pk, key=f"event:9/{pk}", recipient=person.phone, body=body, status=status)
     vars(row).update(kind="news", importance="essential", trace="tap", reason="", due_at=NOW)
-    vars(row).update(superseded=False, handled=False, in_outage=False)
+    vars(row).update(superseded=False, handled=False, in_outage=False, topic="")
     evidence.texts.append(row)
     if status == "delivered":
         evidence.arrived.append(Arrival(person.phone, body, NOW, pk))

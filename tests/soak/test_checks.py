@@ -31,7 +31,21 @@ def overtake_the_confirmation(evidence):
     evidence.arrived.reverse()
 
 
+def call_off(evidence, status="waiting", ago=timedelta()):
+    row = Row(number=5, person_id=BEA.id, shift_id=7, closed_by_id=None)
+    change(row, status=status, made_at=NOW - ago)
+    evidence.call_offs.append(row)
+
+
 SPOILT = [
+    ("call_offs_are_answered", call_off),
+    ("call_offs_are_answered", lambda it: call_off(it, ago=HOUR)),
+    ("call_offs_are_answered", lambda it: call_off(it, "accepted")),
+    (
+        "only_accepted_call_offs_are_said_to_be",
+        lambda it: text(it, BEA, "Ann accepted your call-off"),
+    ),
+    ("each_reader_has_one_text", lambda it: it.readers.append(Row(message_id=1, person_id=BEA.id))),
     ("no_text_comes_after_newer_news", overtake_the_confirmation),
     ("one_winner", lambda it: it.claims.append(it.claims[0])),
     ("only_winners_are_confirmed", lambda it: text(it, ANN, f"Confirmed. You work {DAY} (RN).")),

@@ -15,6 +15,7 @@ from claims.staff.unreachable import why_unreachable
 from claims.swaps.absences import texts
 from claims.swaps.absences.sick_calls import TakeOff, posting_for, take_off_sick
 from claims.swaps.checks import as_seen, require_own, require_unchanged
+from claims.swaps.claims import UNDO_WINDOW
 from claims.swaps.models import CallOff, Posting, UnreadText, next_number
 from claims.swaps.models.absences import ANSWER_WITHIN
 from claims.swaps.schedules import charge_nurses, on_duty
@@ -110,13 +111,13 @@ def withdraw_call_off(*, by: Actor, request: CallOff, unit: Unit | None = None) 
         change = changes[unit.pk if unit else request.unit_id]
         if not unit and not change.is_by(request.person_id):
             raise NotYours("That is not your call-off.")
-        _require_waiting(change, request, CallOff.Status.WITHDRAWN)
+        pieces = _require_waiting(change, request, CallOff.Status.WITHDRAWN)
         request.status, request.closed_by = CallOff.Status.WITHDRAWN, change.actor
         request.save(update_fields=["status", "closed_by"])
         event = change.record(
             Kind.CALL_OFF_WITHDRAWN, request, person=request.person, shift_id=request.shift_id
         )
-        announce(change, event, *texts.withdrawn(change, request))
+        announce(change, event, *texts.withdrawn(change, request, pieces))
 
 
 def is_seen_on(request: CallOff, unit: Unit, now: datetime) -> bool:
@@ -133,9 +134,10 @@ def watch_call_off(*, number: int) -> None:
         return
     is_through = has_any_gotten_through(request.topic, kind=texts.ALERT)
     must_escalate = is_through is False or now >= request.answer_by
-    if must_escalate or not (is_through or request.told_to_phone):
+    waiting = CallOff.objects.waiting(now).filter(pk=number, is_escalated=False)
+    if (must_escalate or not (is_through or request.told_to_phone)) and waiting.exists():
         with _locked(request, TIMER) as (changes, request):
-            if CallOff.objects.waiting(now).filter(pk=number, is_escalated=False).exists():
+            if waiting.exists():
                 (_escalate if must_escalate else _tell_to_phone)(changes, request)
     _check_later(request, now)
 
@@ -143,7 +145,8 @@ def watch_call_off(*, number: int) -> None:
 def _check_later(request: CallOff, now: datetime) -> None:
     """Arm the next check. The times are fixed, so a job that runs twice arms the same timer."""
     at = request.made_at + ((now - request.made_at) // CHECK_EVERY + 1) * CHECK_EVERY
-    if at <= request.answer_by and not request.is_escalated:
+    # A coworker who took the shift before the deadline can still give it back after it.
+    if at <= request.answer_by + UNDO_WINDOW + CHECK_EVERY and not request.is_escalated:
         arm(watch_call_off.timer(at, f"{request.topic}/{at.timestamp()}", number=request.number))
 
 

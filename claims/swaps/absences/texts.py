@@ -17,7 +17,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.texting import people_at, short
 from claims.swaps.models import CallOff, LateArrival
 from claims.swaps.models.absences import SHOWN_AFTER_ARRIVAL
-from claims.swaps.texts import News, when, when_and_job
+from claims.swaps.texts import News, still_works_on, when, when_and_job
 from notifications.questions import recipients_possibly_reached
 from notifications.terms import Importance
 
@@ -25,6 +25,7 @@ SENT, PHONE = "call-off sent", "call-off unanswered"
 ALERT, STILL_WAITING = "call-off", "call-off reminder"
 WHILE_WAITING = [SENT, PHONE, ALERT, STILL_WAITING]
 RUNNING_LATE = "running late"
+MOST_LISTED = 2
 
 
 def desk_of(unit: Unit) -> str:
@@ -67,20 +68,20 @@ def alert(call_off: CallOff, pieces: Sequence[Shift], unit: Unit, to: Person) ->
     return replace(_news(call_off, to, kind, says), by_text=how)
 
 
-def withdrawn(change: Change, call_off: CallOff) -> list[News]:
-    nurse, hours, by = call_off.person, when(change.unit, call_off), short(change.by.name)
+def withdrawn(change: Change, call_off: CallOff, pieces: Sequence[Shift]) -> list[News]:
+    nurse, by = call_off.person, short(change.by.name)
+    works = "".join(still_works_on(change.unit, piece) for piece in pieces)
+    if len(pieces) > MOST_LISTED:
+        works = " You still work that shift. See My shifts."
     if change.is_by(nurse.pk):
-        what = "withdrew their"
-        to_nurse = f"Your call-off for {hours} is withdrawn. The shift is still yours."
+        what, to_nurse = "withdrew their", f"Your call-off is withdrawn.{works}"
     else:
         what = f"closed {short(nurse.name)}'s"
-        to_nurse = (
-            f"{by} closed your call-off for {hours}. The shift is still yours. If you can't work "
-            f"it, call {desk_of(change.unit)} now."
-        )
+        to_nurse = f"{by} closed your call-off.{works} If you can't, call {desk_of(change.unit)}."
+    hours = when(change.unit, call_off)
     to_others = f"{by} {what} call-off for {hours}. The shift is still theirs."
     return [
-        _news(call_off, nurse, "call-off withdrawn", to_nurse),
+        replace(_news(call_off, nurse, "call-off withdrawn", to_nurse), also=pieces),
         *_to_those_alerted(change, call_off, to_others),
     ]
 

@@ -200,6 +200,12 @@ def still_works(unit: Unit, kept: Sequence[Hours]) -> str:
     return hours_worked(unit, kept, "still ")
 
 
+def still_works_on(unit: Unit, shift: Shift) -> str:
+    """Work like `still_works`, and name the shift's unit if the text is from another."""
+    where = "" if shift.unit == unit else f" on {short(shift.unit.name)}"
+    return f"{still_works(shift.unit, [shift]).removesuffix('.')}{where}."
+
+
 def hours_worked(
     unit: Unit, spans: Sequence[Hours], adverb: str = "", joiner: str = " and "
 ) -> str:

@@ -24,7 +24,7 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
         unit = change.unit
         if not unit.desk_phone:
             raise Refusal(
-                Code.UNREACHABLE, f"{unit.name} has no desk cell phone. Add one in Settings."
+                Code.UNREACHABLE, f"{unit.name} has no desk phone. Add one in Settings."
             )
         today = unit.clock.date_of(change.now)
         text = compose(

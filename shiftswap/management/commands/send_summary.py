@@ -10,15 +10,15 @@ from shiftswap.management.base import ActionCommand
 
 
 class Command(ActionCommand):
-    help = "Queue today's summary for each desk cell phone, unless it has already been sent."
+    help = "Queue today's summary for each desk phone, unless it has already been sent."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--unit", help="default: every unit that has a desk cell phone")
+        parser.add_argument("--unit", help="default: every unit that has a desk phone")
 
     def handle(self, *, unit: str | None, **_: Any) -> None:
         units = [unit_named(unit)] if unit else list(Unit.objects.exclude(desk_phone=""))
         if not units:
-            self.stdout.write("No unit has a desk cell phone. Add one in a unit's settings.")
+            self.stdout.write("No unit has a desk phone. Add one in a unit's settings.")
         for chosen_unit in units:
             is_new = send_summary(by=OPERATOR, unit=chosen_unit)
             outcome = "is queued" if is_new else "was already sent, so nothing was done"

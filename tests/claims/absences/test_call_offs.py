@@ -216,7 +216,7 @@ def test_the_nurse_can_withdraw_it_until_it_is_accepted(floor, marias, waiting, 
     else:
         floor.reply(floor.maria, how.format(number=waiting.number))
 
-    assert "is withdrawn. The shift is still yours." in floor.text(floor.maria)
+    assert "is withdrawn. You still work Tue Mar 2 7a-7p." in floor.text(floor.maria)
     assert "Maria Lopez withdrew their call-off" in floor.text(floor.grace)
     with refused(Code.CHANGED, naming="withdrawn"):
         accept(floor, waiting)
@@ -292,7 +292,9 @@ def test_an_ordinary_sick_call_accepts_it_and_its_undo_does_not_bring_it_back(
 
 def test_it_waits_only_while_the_nurse_has_the_shift(floor, marias, waiting):
     posting = post_shift(by=floor.maria, shift=marias)
+    floor.wait(minutes=8)
     floor.claim(floor.denise, posting)
+    floor.wait(minutes=8)
     assert "Call-off" not in board(floor)
     with refused(Code.CHANGED, naming="Maria Lopez"):
         accept(floor, waiting)
@@ -300,7 +302,7 @@ def test_it_waits_only_while_the_nurse_has_the_shift(floor, marias, waiting):
     floor.undo(floor.denise, posting)
 
     assert "Maria Lopez can't come in" in board(floor)
-    floor.wait(minutes=10)
+    floor.wait(seconds=30)
     assert PHONE_NOW in floor.texts(floor.maria)[-1]
 
 
