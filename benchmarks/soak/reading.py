@@ -90,7 +90,8 @@ SAYS_NEITHER = _patterns(
     "^(?:Nobody has answered|The charge nurse may not get) your call-off for {H}",
     "can't work {H}.* Reply APPROVE",
     "(?:'s|their) (?:call-off|claim) (?:for|on) {H}",
-    "^Your call-off (?:is NOT recorded|for {H} is still waiting)|^You are (?:already )?off {H}",
+    "^Your call-off (?:is withdrawn|is NOT recorded|for {H} is still waiting)",
+    "^You are (?:already )?off {H}",
     "is running late for {H}",
     "We passed your text to the charge nurse|Nobody has read your text",
 )

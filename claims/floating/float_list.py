@@ -20,7 +20,7 @@ from claims.staff.formats.names import role_key
 from claims.staff.models import Role, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
-from claims.swaps.models import Away
+from claims.swaps.models import Away, CallOff
 
 SHORTEST_FLOAT = timedelta(hours=1)
 DAYS_COUNTED = 2  # enough for the longest shift
@@ -56,6 +56,7 @@ def floaters(
     roles = {role_key(name) for name in [role.name, *role.covered_by]}
     at_work = Shift.objects.during(*window).filter(unit__in=others).exclude(holder=None)
     at_work = at_work.on_the_floor().filter(holder__locked_out_at=None)
+    at_work = at_work.exclude(pk__in=CallOff.objects.shift_ids(now))
     shifts = [
         (shift, hours)
         for shift in at_work.select_related("holder", "role").order_by("pk")

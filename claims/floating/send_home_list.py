@@ -19,7 +19,7 @@ from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Membership, Unit
 from claims.swaps.guests import members_or_guests
 from claims.swaps.judging import Judge
-from claims.swaps.models import Away, Volunteer
+from claims.swaps.models import Away, CallOff, Volunteer
 
 LOOKBACK = timedelta(days=183)
 GROUPS = {
@@ -61,6 +61,8 @@ class Candidate:
 def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list[Candidate]:
     """Return the candidates in the order to send them home. Those who must stay come last."""
     unfinished = unit.shifts.filter(pk__in=[duty.pk for duty in duties], ends_at__gt=now)
+    # Accepting a call-off with no cover does the same for the count, and records it as a sick call.
+    unfinished = unfinished.exclude(pk__in=CallOff.objects.shift_ids(now))
     shifts = list(unfinished.exclude(holder=None).select_related("holder", "role"))
     members = members_or_guests(unit, {shift.holder_id or 0 for shift in shifts})
     if not members:

@@ -119,7 +119,7 @@ class Plan:
         if not body:
             raise Refusal(Code.BAD_INPUT, "The message is empty.")
         if len(body) > MESSAGE_LENGTH:
-            says = f"The message has {len(body):,} characters, and the most is {MESSAGE_LENGTH}."
+            says = f"The message has {len(body):,} characters. The limit is {MESSAGE_LENGTH}."
             raise Refusal(Code.BAD_INPUT, says)
         if not self._group:
             raise Refusal(Code.NOT_FOUND, "Nobody else is in that group, so nothing was sent.")
@@ -132,7 +132,7 @@ class Plan:
                 >= MOST_IN_A_DAY
             ):
                 says = f"{unit.name} has had {MOST_IN_A_DAY} messages in the last 24 hours"
-                raise Refusal(Code.LIMIT, f"{says}, which is the most. Nothing was sent.")
+                raise Refusal(Code.LIMIT, f"{says}, which is the limit. Nothing was sent.")
 
     @cached_property
     def _group(self) -> dict[Person, Unit]:

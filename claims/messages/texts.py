@@ -1,5 +1,6 @@
 """A message is texted in quotation marks after its sender's name, so it reads as nothing else."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -34,7 +35,7 @@ def texts_for(message: StaffMessage, readers: Mapping[Person, Unit], now: dateti
             devices.get(person.pk, []),
             unit=unit,
             now=now,
-            pushed_as=f'{_opening(message)} "{message.body}"',
+            pushed_as=f'{_opening(message)} "{_quotable(message.body)}"',
             path=reverse("open"),
         )
     )
@@ -50,7 +51,7 @@ def _compose(message: StaffMessage, unit: Unit) -> Text:
 
     Emoji and other alphabets are spelled out, so a message may have to be cut short.
     """
-    opening, words = _opening(message), to_gsm(message.body)
+    opening, words = _opening(message), _quotable(to_gsm(message.body))
     ending = '" Reply OK once you have read it.'
     while segments_in(f'{short(unit.name)}: {opening} "{words}{ending}') > MOST_SEGMENTS and words:
         words, ending = words[:-1], f'..." Read it all: {settings.PUBLIC_URL}'
@@ -66,6 +67,11 @@ def _compose(message: StaffMessage, unit: Unit) -> Text:
     )
     # An urgent message goes ahead of ordinary offers, but never ahead of urgent ones.
     return replace(text, bulk=message.is_urgent)
+
+
+def _quotable(words: str) -> str:
+    """Replace double quotation marks, so that nothing typed can seem to end the message."""
+    return re.sub('["“”]', "'", words)
 
 
 def _opening(message: StaffMessage) -> str:

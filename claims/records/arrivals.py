@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from claims.records.crews import Duty
 from claims.roster.models import Shift
+from claims.roster.parts import remaining_hours
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.swaps.absences.running_late import can_be_late_for
 from claims.swaps.absences.unread_texts import DUE_WITHIN
 from claims.swaps.models import CallOff, CallOffQuerySet, LateArrival, UnreadText
+from claims.swaps.orientees import orientees_with
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,12 @@ class CallOffNow:
     @property
     def is_overdue(self) -> bool:
         return self.now >= self.request.answer_by
+
+    @property
+    def orientees(self) -> list[str]:
+        """Return who would be left without their preceptor."""
+        names = (orientees_with(piece, remaining_hours(piece, self.now)) for piece in self.pieces)
+        return list(dict.fromkeys(chain(*names)))
 
     @property
     def has_begun(self) -> bool:

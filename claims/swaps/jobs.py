@@ -1,6 +1,6 @@
 """This module lists the background jobs that the swaps package defines."""
 
-from claims.swaps.absences.call_offs import watch_call_off
+from claims.swaps.absences.alerts import watch_call_off
 from claims.swaps.absences.unread_texts import prune_unread_texts
 from claims.swaps.filling.awards import after_a_vacancy, decide_bids
 from claims.swaps.filling.idle_offers import look_again, wake_idle_offers

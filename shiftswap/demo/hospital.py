@@ -20,7 +20,7 @@ from claims.staff.changes import OPERATOR, TIMER, changing, collect_events
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.people import staff_of
-from claims.staff.units import add_unit
+from claims.staff.units import add_unit, change_unit
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import assign_shift
 from claims.swaps.filling.audience import colleagues
@@ -167,6 +167,7 @@ def _create_unit(
     west = Unit.objects.earliest("pk")
     unit = add_unit(by=OPERATOR, name=name, timezone=west.timezone)
     copy_unit(by=OPERATOR, unit=unit, like=west)
+    change_unit(by=OPERATOR, unit=unit, settings={"desk_phone": f"+1{area_code}5550198"})
     for need in floor.NEEDS:
         remove_need(by=OPERATOR, unit=unit, need=need)
     add_need(by=OPERATOR, unit=unit, need=Need(3, time(7), time(19), role="RN"))

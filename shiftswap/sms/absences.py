@@ -1,12 +1,13 @@
 """This module acts on SICK and LATE, and on UNDO for a call-off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from claims.records.arrivals import Arrivals
 from claims.roster.models import Shift
 from claims.staff.models import Person
-from claims.staff.refusals import AlreadyDone, Refusal
+from claims.staff.refusals import Code, Refusal
 from claims.staff.viewer import Viewer
 from claims.swaps.absences.call_offs import call_off, withdraw_call_off
 from claims.swaps.absences.running_late import can_be_late_for, report_late
@@ -21,7 +22,7 @@ from notifications.questions import texts_tried
 from notifications.terms import STAFF_MESSAGE
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
 from shiftswap.sms.reading_absences import NEAR, CallOffText
-from shiftswap.sms.unread import NOT_RECORDED, desk_for, pass_on
+from shiftswap.sms.unread import IS_PASSED_ON, NOT_RECORDED, desk_for, pass_on
 
 # For this long after one of these texts, "Can't work tomorrow" may only be an answer to it.
 INVITATIONS, INVITES_FOR = {*OFFERS, TRADE_OFFER, STAFF_MESSAGE}, timedelta(hours=12)
@@ -54,9 +55,10 @@ def call_off_by_text(reply: Received, viewer: Viewer, text: CallOffText) -> None
         says = f"You are already off {when(off[0].unit, off[0])}.{others}"
         answer(reply, viewer, says, unit=off[0].unit)
     elif len(meant) == 1:
-        _call_off(reply, viewer, meant[0][0])
+        with _passing_on_if_refused(reply, viewer, meant[0][0], is_call_off=True):
+            call_off(by=person, shift=meant[0][0], asked_at=reply.sent_at)
     else:
-        pass_on(reply, viewer, may_be_call_off=True)
+        pass_on(reply, viewer, is_call_off=True)
         _ask_which(reply, viewer, text, meant, coming)
 
 
@@ -64,16 +66,12 @@ def report_late_by_text(reply: Received, viewer: Viewer, minutes: int) -> None:
     """Report a late arrival for the workday whose start is nearest."""
     starts = [pieces[0] for pieces in _coming_workdays(viewer.person, reply.now)]
     if not (near := [shift for shift in starts if can_be_late_for(shift, reply.now)]):
-        pass_on(reply, viewer, may_be_call_off=False)
-        desk = desk_for(viewer, reply.now)
-        answer(
-            reply,
-            viewer,
-            f"You have no shift that is about to start, so nothing changed. Call {desk}.",
-        )
+        says = "You have no shift that is about to start, so nothing changed."
+        says += f" {IS_PASSED_ON}" if pass_on(reply, viewer) else ""
+        answer(reply, viewer, f"{says} Call {desk_for(viewer, reply.now)}.")
         return
     shift = min(near, key=lambda shift: abs(shift.starts_at - reply.now))
-    with answering_refusals(reply, viewer, shift.unit, shift):
+    with _passing_on_if_refused(reply, viewer, shift):
         reported = report_late(
             by=viewer.person, shift=shift, minutes=minutes, asked_at=reply.sent_at
         )
@@ -86,14 +84,16 @@ def withdraw_by_text(reply: Received, viewer: Viewer, request: CallOff) -> None:
         withdraw_call_off(by=viewer.person, request=request)
 
 
-def _call_off(reply: Received, viewer: Viewer, shift: Shift) -> None:
+@contextmanager
+def _passing_on_if_refused(
+    reply: Received, viewer: Viewer, shift: Shift, *, is_call_off: bool = False
+) -> Iterator[None]:
     with answering_refusals(reply, viewer, shift.unit, shift):
         try:
-            call_off(by=viewer.person, shift=shift, asked_at=reply.sent_at)
-        except AlreadyDone:
-            raise
-        except Refusal:
-            pass_on(reply, viewer, may_be_call_off=True)
+            yield
+        except Refusal as refusal:
+            if refusal.code != Code.ALREADY_DONE:
+                pass_on(reply, viewer, is_call_off=is_call_off)
             raise
 
 
@@ -135,9 +135,9 @@ def _coming_workdays(person: Person, now: datetime) -> list[Pieces]:
     today = now.date()
     workdays = workdays_of(person.pk, today - timedelta(days=2), today + timedelta(days=7))
     ahead = (pieces for workday in workdays if (pieces := workday.pieces_ahead(now)))
-    return [pieces for pieces in ahead if _days_until(pieces[0], now) < 7]
-
-
-def _days_until(shift: Shift, now: datetime) -> int:
-    clock = shift.unit.clock
-    return (clock.date_of(shift.starts_at) - clock.date_of(now)).days
+    if not (coming := list(ahead)):
+        return []
+    # Last night's shift may still be under way, and then its weekday cannot also mean next week.
+    first = coming[0][0]
+    end = min(first.workday, first.unit.clock.date_of(now)) + timedelta(days=7)
+    return [pieces for pieces in coming if pieces[0].unit.clock.date_of(pieces[0].starts_at) < end]

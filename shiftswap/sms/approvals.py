@@ -13,7 +13,8 @@ from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.texting import short
 from claims.staff.viewer import Viewer
-from claims.swaps.absences.call_offs import accept_call_off, is_seen_on
+from claims.swaps.absences.alerts import is_seen_on
+from claims.swaps.absences.call_offs import accept_call_off
 from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.models import CallOff, Claim, Posting
 from claims.swaps.texts import when
@@ -86,14 +87,16 @@ def _decide_call_off(
         if word == "DENY":
             raise Refusal(Code.BAD_INPUT, _why_not_denied(request, unit, reply.now))
         require_fresh(reply, word)
+        had_begun = reply.now > request.starts_at
         posting = accept_call_off(by=viewer.person, request=request, unit=unit)
-        answer(reply, viewer, _outcome(request, unit, posting, reply.now), unit=unit)
+        request.refresh_from_db()
+        answer(reply, viewer, _outcome(request, unit, posting, had_begun=had_begun), unit=unit)
 
 
-def _outcome(request: CallOff, unit: Unit, posting: Posting | None, now: datetime) -> str:
+def _outcome(request: CallOff, unit: Unit, posting: Posting | None, *, had_begun: bool) -> str:
     says = f"You accepted {short(request.person.name)}'s call-off for {when(unit, request)}."
     says += f" It is open as shift {posting.number}." if posting else " No shift was posted."
-    if now > request.starts_at:
+    if had_begun:
         says += (
             f" The hours so far {'count' if request.was_under_way else 'do not count'} as worked."
         )

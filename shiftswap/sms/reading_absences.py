@@ -20,7 +20,7 @@ STILL_LAST_NIGHT = 5  # Before this hour, "tomorrow" can mean the coming morning
 _SAYS_SICK = re.compile(
     r"\b(?:(?:(?:ill|will|gonna|going to|gotta|got to|have to|need to|be) )*"
     r"(?:call(?:ing)? (?:in sick|out|off)|calling in|out sick)|callout|calloff"
-    r"|(?:still )?sick(?: call| day)?"
+    r"|(?:still |(?:(?:need|have) to go|going) home )?sick(?: call| day| now)?"
     r"|(?:im|am|feel|feeling) (?:very |too |really )?(?:ill|unwell))\b"
 )
 _CANNOT_COME = re.compile(
@@ -31,7 +31,8 @@ _CANNOT_COME = re.compile(
 _HARMLESS_PHRASES = re.compile(
     r"\b(?:thank you|(?:not feeling|dont feel|do not feel) (?:well|good|great)|sent from .*"
     r"|my (?:kid|son|daughter|child|baby)(?:s| is|s are)? sick|(?:for the )?(?:short|late) notice"
-    r"|this is|good (?:morning|evening)|food poisoning|(?:threw|throwing|woke) up"
+    r"|fever (?:of )?(?:99|10[0-6])(?: [0-9])?|this is|good (?:morning|evening)"
+    r"|food poisoning|(?:threw|throwing|woke) up"
     r"|(?:car|family) (?:trouble|emergency)|flat tire|(?:stuck )?in traffic)\b"
 )
 # None of these can be put together to say "but I will be there".
@@ -55,6 +56,11 @@ HARMLESS_IF_LATE = frozenset(
         *("traffic", "overslept", "weather", "snow"),
     }
 )
+_IS_COMING = re.compile(
+    r"\b(?:(?:not|no longer) (?:sick|calling)|(?:still|im|but) coming|(?:ill|will) be there"
+    r"|make it on time)\b"
+)
+_ON_TIME = re.compile(r"\bon time(?: after all)? ")
 _QUESTION = re.compile(r"[?¿؟👎😂🤣]|\b(?:am|will|have) i\b")
 _DAY = re.compile(
     rf"\b(?:on )?(today|tonight|tonite|tomorrow|tmrw|tmr|(?:{'|'.join(WEEKDAYS)})(?:day)?)\b"
@@ -130,7 +136,7 @@ def read_call_off(body: str, *, signed: str) -> CallOffText | None:
 
 def read_minutes_late(body: str, *, signed: str) -> int | None:
     """Return the minutes in a plain "LATE 20". Of "10-15 min", that is the larger number."""
-    words = _HARMLESS_PHRASES.sub("", _plain_words(body))
+    words = _ON_TIME.sub("0 late ", _HARMLESS_PHRASES.sub("", _plain_words(body)))
     words, mentions = re.subn(r"(?<![a-z])late(?: (?:for|to) work)?(?![a-z]) ?", "", words)
     if mentions != 1 or not (found := _HOW_LATE.search(words)):
         return None
@@ -142,10 +148,16 @@ def read_minutes_late(body: str, *, signed: str) -> int | None:
     return minutes if int(found["least"] or 0) <= minutes else None
 
 
+def is_coming(body: str) -> bool:
+    """Return whether a text that mentions sickness or calling off says that it is not one."""
+    return bool(_IS_COMING.search(_plain_words(body)))
+
+
 def mentions_being_late(body: str) -> bool:
     return bool(
         re.search(
-            r"^late\b|\b(?:running|be|im|mins?|minutes?|bit|little) late\b", _plain_words(body)
+            r"^late\b|\b(?:running|be|im|mins?|minutes?|bit|little) late\b|it on time",
+            _plain_words(body),
         )
     )
 

@@ -14,7 +14,7 @@ from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
 from claims.swaps.filling.bids import BY_TEXT
 from claims.swaps.filling.call_log import decline_posting
-from claims.swaps.models import Bid, Claim, Posting, undoable
+from claims.swaps.models import Bid, CallOff, Claim, Posting, undoable
 from claims.swaps.people.preferences import choose_offers
 from claims.swaps.texts import when
 from claims.swaps.undo import undo_claim
@@ -35,7 +35,7 @@ from shiftswap.sms.approvals import decide, decide_on_the_board, what_to_decide
 from shiftswap.sms.next_shifts import describe_next_shifts
 from shiftswap.sms.reading import read_reply
 from shiftswap.sms.reading_absences import read_call_off, read_minutes_late
-from shiftswap.sms.unread import answer_unread
+from shiftswap.sms.unread import answer_unread, pass_on
 
 OFFERS_ARE_ON = "Open shift offers are on. To turn them off, reply STOP OFFERS."
 OFFERS_ARE_OFF = (
@@ -99,6 +99,8 @@ def _set_offers(reply: Received, viewer: Viewer, *, on: bool) -> None:
 
 
 def _handle_opt_out_or_in(reply: Received, viewer: Viewer) -> None:
+    if reply.texts_turned == "off" and viewer.person.call_offs.waiting(reply.now).exists():
+        pass_on(reply, viewer)  # CANCEL is a STOP word, but they may mean the call-off.
     if reply.is_answered_by_twilio:
         return
     if reply.texts_turned == "off":
@@ -163,6 +165,10 @@ def _handle_number(reply: Received, viewer: Viewer, word: str, number: int) -> N
         # A charge nurse may think that NO denied a request.
         waiting = (item.how for item in what_to_decide(viewer, reply.now) if item.number == number)
         unknown = f"There is no shift number {number}. Reply SHIFTS to see what is open."
+        if CallOff.objects.filter(
+            pk=number, status=CallOff.Status.ACCEPTED, closed_by=viewer.person
+        ):
+            unknown = "Nothing changed. To undo a sick call, tap Undo in the board's History."
         answer(reply, viewer, next(waiting, unknown))
 
 

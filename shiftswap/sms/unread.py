@@ -7,6 +7,7 @@ from datetime import datetime
 
 from claims.records.arrivals import Arrivals
 from claims.roster.models import Shift
+from claims.staff.models import Access
 from claims.staff.viewer import Viewer
 from claims.swaps.absences.texts import desk_of
 from claims.swaps.absences.unread_texts import pass_text_on, shift_due
@@ -16,7 +17,7 @@ from notifications.channels.sms.stop_requests import calls_off
 from shiftswap.sms.acknowledgments import is_reaction
 from shiftswap.sms.answers import PASSED_ON, answer
 from shiftswap.sms.approvals import what_to_decide
-from shiftswap.sms.reading_absences import NEAR, mentions_being_late
+from shiftswap.sms.reading_absences import NEAR, is_coming, mentions_being_late
 
 NOT_RECORDED = "Your call-off is NOT recorded."
 IS_PASSED_ON = "We passed your text to the charge nurse, who may not see it right away."
@@ -47,8 +48,13 @@ def answer_unread(reply: Received, viewer: Viewer, word: str, *, has_words: bool
 
     Without `has_words`, the text is only an "OK" or a reaction, which nobody needs to read.
     """
-    may_be_call_off = calls_off(reply.body) and not is_reaction(reply.body)
-    shift = pass_on(reply, viewer, may_be_call_off=may_be_call_off) if has_words else None
+    may_be_call_off = calls_off(reply.body) and not (
+        is_reaction(reply.body) or is_coming(reply.body)
+    )
+    is_deciding = (
+        word in {"APPROVE", "DENY"} and viewer.units(Access.CHARGE) and not may_be_call_off
+    )
+    shift = pass_on(reply, viewer) if has_words and not is_deciding else None
     unit, desk = shift.unit if shift else None, desk_for(viewer, reply.now)
     passed_on = f" {IS_PASSED_ON} If it can't wait, call {desk}." if shift else ""
     word = word or ("LATE" if mentions_being_late(reply.body) else "")
@@ -73,7 +79,7 @@ def answer_unread(reply: Received, viewer: Viewer, word: str, *, has_words: bool
     answer(reply, viewer, says, kind=kind, unit=unit)
 
 
-def pass_on(reply: Received, viewer: Viewer, *, may_be_call_off: bool) -> Shift | None:
+def pass_on(reply: Received, viewer: Viewer, *, is_call_off: bool = False) -> Shift | None:
     """Put the text on the board if its sender is due at work, and return the shift that is due."""
     if shift := shift_due(viewer.person, reply.now):
         pass_text_on(
@@ -81,7 +87,7 @@ def pass_on(reply: Received, viewer: Viewer, *, may_be_call_off: bool) -> Shift 
             unit=shift.unit,
             body=reply.body,
             sent_at=reply.sent_at,
-            may_be_call_off=may_be_call_off,
+            is_call_off=is_call_off,
         )
     return shift
 
@@ -109,7 +115,8 @@ def _about_calling_off(reply: Received, viewer: Viewer, word: str, *, is_passed_
         off = f"You are off {when(request.unit, request)}, and no other call-off is recorded."
         return f"{off} For any change, call {desk}. {fate}"
     shift = _next_shift(viewer, reply.now)
-    word = word or ("SICK" if shift and not shift.unit.requires_phone_call else "")
+    by_phone = (shift.unit if shift else viewer.own_units[0]).requires_phone_call
+    word = word or ("" if by_phone else "SICK")
     return f"{NOT_RECORDED} Call {desk} now. {fate} {_how_to(word) if word else ''}".strip()
 
 

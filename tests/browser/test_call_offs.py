@@ -44,3 +44,16 @@ def test_neither_a_call_off_nor_a_message_moves_a_button_under_a_thumb(staffed_f
     assert [button.bounding_box() for button in buttons] == places
     tap(denise, "1 new"), tap(denise, "Got it")
     expect(denise.locator("main")).not_to_contain_text("Snow tomorrow.")
+
+
+def test_a_message_is_previewed_in_place_so_that_back_works_after_sending(staffed_floor, phone):
+    grace = phone(staffed_floor.grace, "/messages/")
+    grace.get_by_label("Message", exact=True).fill("Snow tomorrow.")
+
+    tap(grace, "Preview")
+    expect(grace.locator("#reach")).to_have_text("Reaches 5 of 5")
+    tap(grace, "Send message")
+
+    expect(grace.locator("h1")).to_have_text("0 of 5 got it")
+    grace.go_back()
+    expect(grace.locator("h1")).to_have_text("Message staff")

@@ -1,6 +1,7 @@
 """Which texts are call-offs or late arrivals, and which shift each one means."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -24,6 +25,8 @@ I need to call off
 I'm going to have to call off
 I'll be out sick on Tuesday
 I can't come in to work in the morning
+calling out, fever 102
+I need to go home sick
 Calling out for tomorrow
 I can't come in
 Can't make it in tomorrow morning
@@ -99,12 +102,13 @@ LATE = {
     "Gonna be an hour late": 60,
     "2 hrs late": 120,
     "LATE 0": 0,
+    "I'll be on time": 0,
 }
 NOT_LATE = [
     *("LATE", "running late", "not late 20", "I won't be 20 min late", "late 20?", "20"),
     *("can I be 20 min late", "I can stay late 2 hours", "Denise is 20 min late", "late 7:20"),
     *("1.5 hours late", "1 hour 30 min late", "20 min late tomorrow", "late -20 +5", "later 20"),
-    "I will work 2 hours late",
+    *("I will work 2 hours late", "not on time", "can't make it on time"),
 ]
 
 
@@ -145,6 +149,7 @@ def test_minutes_late_are_read_only_when_they_are_plain():
         ((TUE, "10:00"), [(TUE, DAY), (WED, DAY)], "sick tomorrow", (WED, DAY)),
         ((TUE, "10:00"), [(TUE, DAY), (WED, DAY)], "sick today", (TUE, DAY)),
         ((TUE, "02:00"), [(MON, NIGHT)], "SICK", (MON, NIGHT)),
+        ((TUE, "02:00"), [(MON, NIGHT), (MON + timedelta(7), NIGHT)], "sick mon", (MON, NIGHT)),
         ((TUE, "09:00"), [(TUE, "08:00-12:00"), (TUE, NIGHT)], "calling off tonight", (TUE, NIGHT)),
         ((TUE, "10:00"), [(TUE, DAY), (WED, DAY)], "SICK", None),
         ((TUE, "01:00"), [(TUE, DAY), (WED, DAY)], "sick tomorrow", None),

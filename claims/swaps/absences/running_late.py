@@ -35,7 +35,7 @@ class Reported(NamedTuple):
             what = f"you expect to arrive at {unit.clock.time(self.late.arrives_at)}"
         if self.is_heard:
             return f"We told the charge nurse that {what}."
-        says = f"We noted on the board that {what}, but could not text the charge nurse."
+        says = f"We noted on the board that {what}, but no charge nurse can be texted now."
         return f"{says} Call {texts.desk_of(unit)}."
 
 
@@ -52,7 +52,7 @@ def report_late(
     The minutes count from the start of the shift, or from now if that time has already passed.
     """
     if not 0 <= minutes <= MOST_MINUTES:
-        says = f"Give up to {MOST_MINUTES} minutes. If it will be longer, call"
+        says = f"The limit is {MOST_MINUTES} minutes. If you will be later, call"
         raise Refusal(Code.BAD_INPUT, f"{says} {texts.desk_of(shift.unit)}.")
     with changing(shift.unit_id, by=by) as change:
         shift, unit, now = as_seen(change, shift, seen), change.unit, change.now
@@ -89,6 +89,9 @@ def _require_news(change: Change, shift: Shift, late: LateArrival) -> None:
     desk, clock = texts.desk_of(change.unit), change.unit.clock
     if shift.kind == ON_CALL:
         raise Refusal(Code.BAD_INPUT, "You are only on call then, so you are not due in.")
+    if shift.pk in late.person.call_offs.shift_ids(change.now):
+        says = "You have called off for this shift. If you are coming in, withdraw that first"
+        raise Refusal(Code.TIED_UP, f"{says}, or call {desk}.")
     if change.now - shift.starts_at >= OFFERED_AFTER:
         raise Refusal(Code.TOO_LATE, f"This shift began hours ago. Call {desk}.")
     if late.arrives_at >= shift.ends_at:

@@ -97,13 +97,14 @@ def take_off_sick(
     Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
     for request in call_offs:
         if not request.pieces(change.now):
-            _mark_accepted(change, request)
+            _mark_accepted(change, request, [piece for piece, _ in vacated])
     return vacated
 
 
-def _mark_accepted(change: Change, request: CallOff) -> None:
+def _mark_accepted(change: Change, request: CallOff, hours_off: list[Shift]) -> None:
     request.status, request.closed_by = CallOff.Status.ACCEPTED, change.actor
-    request.save(update_fields=["status", "closed_by"])
+    request.follow(hours_off)
+    request.save()
     cause = f"{change.by.name} accepted {request.person.name}'s call-off."
     tell(change, *texts.accepted_by_another(change, request), occasion=request.topic, cause=cause)
 

@@ -24,7 +24,7 @@ from notifications.terms import Importance
 SENT, PHONE = "call-off sent", "call-off unanswered"
 ALERT, STILL_WAITING = "call-off", "call-off reminder"
 WHILE_WAITING = [SENT, PHONE, ALERT, STILL_WAITING]
-RUNNING_LATE = "running late"
+CLOSED, RUNNING_LATE = "call-off closed", "running late"
 MOST_LISTED = 2
 
 
@@ -94,6 +94,14 @@ def accepted_by_another(change: Change, call_off: CallOff) -> list[News]:
     return _to_those_alerted(change, call_off, says)
 
 
+def not_needed(change: Change, call_off: CallOff) -> list[News]:
+    says = (
+        f"{short(call_off.person.name)}'s call-off for {when(change.unit, call_off)} needs no "
+        "answer, because the shift is no longer theirs."
+    )
+    return _to_those_alerted(change, call_off, says)
+
+
 def running_late(unit: Unit, late: LateArrival, shift: Shift, to: Person) -> News:
     name, hours = short(late.person.name), when_and_job(unit, shift, shift)
     says = f"{name} will be on time for {hours} after all."
@@ -114,7 +122,7 @@ def _to_those_alerted(change: Change, call_off: CallOff, says: str) -> list[News
     }
     return [
         replace(
-            _news(call_off, person, "call-off closed", says),
+            _news(call_off, person, CLOSED, says),
             importance=Importance.ROUTINE,
             urgent=True,
         )

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
 from claims.roster.models import Shift
 from claims.staff.changes import Actor, changing
@@ -22,22 +23,20 @@ LONGEST_TEXT = 1600  # as in Twilio
 
 
 def shift_due(person: Person, now: datetime) -> Shift | None:
-    """Return the person's shift that is under way, or else the next one if it is near."""
-    due = person.shifts.during(now, now + DUE_WITHIN + timedelta.resolution)
+    """Return the person's first shift that is under way, near, or being called off."""
+    near = Q(starts_at__lte=now + DUE_WITHIN) | Q(pk__in=person.call_offs.shift_ids(now))
+    due = person.shifts.standing().filter(near, ends_at__gt=now)
     return due.select_related("unit").order_by("starts_at").first()
 
 
 def pass_text_on(
-    *, by: Person, unit: Unit, body: str, sent_at: datetime, may_be_call_off: bool
+    *, by: Person, unit: Unit, body: str, sent_at: datetime, is_call_off: bool
 ) -> None:
     """Put a text on the unit's board. The same words again add nothing while they are unread."""
     with changing(unit.pk, by=by):
-        unit.unread_texts.get_or_create(
-            person=by,
-            body=tidy(body[:LONGEST_TEXT]),
-            is_read=False,
-            defaults={"sent_at": sent_at, "may_be_call_off": may_be_call_off},
-        )
+        body = tidy(body[:LONGEST_TEXT])
+        if not unit.unread_texts.filter(person=by, body=body, is_read=False).exists():
+            unit.unread_texts.create(person=by, body=body, sent_at=sent_at, is_call_off=is_call_off)
 
 
 def mark_texts_read(*, by: Actor, last: UnreadText) -> None:

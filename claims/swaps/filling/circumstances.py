@@ -31,6 +31,8 @@ SELECT sum(hashtextextended(fact, 0))::text FROM (
         WHERE person_id = ANY(%(people)s) AND day >= %(since)s::date
     UNION ALL SELECT request::text FROM roster_daysoff request
         WHERE person_id = ANY(%(people)s) AND status = 'waiting'
+    UNION ALL SELECT number::text FROM claims_calloff
+        WHERE person_id = ANY(%(people)s) AND status = 'waiting'
     UNION ALL SELECT wish::text FROM roster_wished wish WHERE person_id = ANY(%(people)s)
     UNION ALL SELECT claim::text FROM claims_claim claim WHERE status = 'pending'
         AND (taker_id = ANY(%(people)s) OR in_return_id IS NOT NULL AND EXISTS (

@@ -30,7 +30,8 @@ def recent_offers(person_ids: Iterable[int], now: datetime) -> dict[int, list[da
 def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
     """Map each sick nurse's id to when they may be asked again.
 
-    A nurse who has been given the shift back is treated as never having been sick.
+    That starts as soon as they call off. A nurse who has been given the shift back is treated as
+    never having been sick.
     """
     around_now = Q(starts_at__lt=now + SICK_BEFORE, ends_at__gt=now - SICK_AFTER)
     posted = unit.postings.filter(around_now, absent__isnull=False)
@@ -41,8 +42,11 @@ def off_sick(unit: Unit, now: datetime) -> dict[int | None, datetime]:
         at__gt=now - SICK_CALL_NOTICE,
         facts__contains={"is_sick_call": True, "cancelled": True},
     )
+    calling_off = unit.call_offs.unanswered(now).filter(around_now)  # Nobody has closed these.
     calls = posted.values_list("absent", "shift__holder", "ends_at").union(
-        not_covered.values_list("giver", "taker", "ends_at"), all=True
+        not_covered.values_list("giver", "taker", "ends_at"),
+        calling_off.values_list("person", "closed_by", "ends_at"),
+        all=True,
     )
     return {
         absent: ends_at + SICK_AFTER

@@ -126,7 +126,7 @@ class Migration(migrations.Migration):
                 ),
                 ("body", models.TextField(blank=True)),
                 ("sent_at", models.DateTimeField()),
-                ("may_be_call_off", models.BooleanField()),
+                ("is_call_off", models.BooleanField()),
                 ("is_read", models.BooleanField(default=False)),
                 (
                     "person",

@@ -1,5 +1,6 @@
 """These models record what nurses have told their unit about coming to work."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import models
@@ -39,6 +40,10 @@ class CallOffQuerySet(models.QuerySet["CallOff"]):
     def waiting(self, now: datetime) -> "CallOffQuerySet":
         """Return the unanswered call-offs whose nurses still have some of those hours."""
         return self.unanswered(now).filter(Exists(_pieces_ahead(now)))
+
+    def shift_ids(self, now: datetime) -> set[int]:
+        """Return the ids of the shifts that these call-offs are waiting on."""
+        return {piece.pk for request in self.unanswered(now) for piece in request.pieces(now)}
 
     def waiting_on(self, unit_ids: list[int], now: datetime) -> "CallOffQuerySet":
         """Return those with hours on these units. `works_on` is the first such unit."""
@@ -97,6 +102,11 @@ class CallOff(models.Model):
         """Return whether the nurse should phone the unit. This does not rely on the timer."""
         return self.told_to_phone or now >= self.answer_by
 
+    def follow(self, pieces: Sequence[Shift]) -> None:
+        """Take on the unit and the hours that the nurse has now, without saving."""
+        self.unit, self.starts_at = pieces[0].unit, pieces[0].starts_at
+        self.ends_at, self.busy_until = pieces[-1].ends_at, pieces[-1].busy_until
+
     def pieces(self, now: datetime) -> list[Shift]:
         return list(_pieces_ahead(now, self).select_related("unit", "role", "holder"))
 
@@ -134,7 +144,7 @@ class UnreadText(models.Model):
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="unread_texts")
     body = models.TextField(blank=True)
     sent_at = models.DateTimeField()
-    may_be_call_off = models.BooleanField()
+    is_call_off = models.BooleanField()  # a plain one, which could not be recorded
     is_read = models.BooleanField(default=False)
 
     class Meta:

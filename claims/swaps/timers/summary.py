@@ -23,9 +23,7 @@ def send_summary(*, by: Actor, unit: Unit) -> bool:
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         unit = change.unit
         if not unit.desk_phone:
-            raise Refusal(
-                Code.UNREACHABLE, f"{unit.name} has no desk phone. Add one in Settings."
-            )
+            raise Refusal(Code.UNREACHABLE, f"{unit.name} has no desk phone. Add one in Settings.")
         today = unit.clock.date_of(change.now)
         text = compose(
             unit=unit,

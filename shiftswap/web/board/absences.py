@@ -9,8 +9,10 @@ from django.views.decorators.http import require_POST
 
 from claims.crews.needs import record_sick_call_without_cover, take_off_without_cover
 from claims.roster.models import Shift
+from claims.staff.events import Kind
 from claims.staff.models import Access, Unit
-from claims.swaps.absences.call_offs import accept_call_off, is_seen_on, withdraw_call_off
+from claims.swaps.absences.alerts import is_seen_on
+from claims.swaps.absences.call_offs import accept_call_off, withdraw_call_off
 from claims.swaps.absences.sick_calls import record_sick_call, take_off_sick
 from claims.swaps.absences.unread_texts import mark_texts_read, record_sick_call_from_text
 from claims.swaps.models import CallOff, Posting
@@ -116,6 +118,8 @@ def _sick_call_outcome(
     yield f"{shift.holder} is out."
     if not posting:
         yield "No open shift was posted."
+        if (last := shift.unit.events.latest("pk")).kind == Kind.NEED_ADJUSTED and last.facts:
+            yield f"The crew's {last.facts['role']} need is now {last.facts['needed']}."
     elif posting.is_urgent(posting.posted_at):
         yield "The shift is open. Urgent offers are going out."
     else:

@@ -34,7 +34,7 @@ class LateForm(forms.Form):
             "required": "Enter how many minutes late you will be.",
             "invalid": "Enter the minutes as a whole number, such as 20.",
             "min_value": "The minutes can't be less than 0.",
-            "max_value": f"Enter up to {MOST_MINUTES} minutes. For longer, call the unit.",
+            "max_value": f"The limit is {MOST_MINUTES} minutes. For longer, call the unit.",
         },
     )
 

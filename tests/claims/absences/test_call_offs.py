@@ -1,12 +1,17 @@
 """A call-off is a request, which a person accepts (P17)."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
 
+from claims.floating.float_list import floaters
 from claims.floating.floats import float_nurse
+from claims.floating.send_home_list import whom_to_send_home
 from claims.records.absences import sick_hours
+from claims.roster.unit_rules import add_need
+from claims.rules.needs import Need
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, SignOnRequired
 from claims.staff.refusals import Code
@@ -16,10 +21,11 @@ from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.models import CallOff, Posting
 from claims.swaps.people.merging import merge_people
+from claims.swaps.people.orientation import set_orientation
 from claims.swaps.postings import post_shift
 from claims.swaps.time_zones import correct_time_zone
 from notifications.models import Worker
-from tests.support.floor import FRI, MON, NIGHT, TUE, WED
+from tests.support.floor import DAY, FRI, MON, NIGHT, TUE, WED, times
 from tests.support.refusals import refused
 from tests.support.twilio import ACCEPT, UNAVAILABLE, refuse
 
@@ -105,15 +111,16 @@ def test_two_taps_call_off_and_one_accepts(floor, marias):
     )
     assert "You are off Grace Kim accepted" in maria.read(f"/call-offs/{number}/")
     assert "You are off Tue Mar 2 7a – 7p." in maria.read("/mine/")
-    assert "Grace Kim has already accepted" in grace.tap(action)
+    assert "You already accepted" in grace.tap(action)
 
 
 def test_no_cover_needed_posts_nothing(floor, marias, waiting):
+    add_need(by=OPERATOR, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
     page = floor.browser(floor.grace).tap(
         floor.url(f"call-offs/{waiting.number}/accept/"), {"no_cover": 1}
     )
 
-    assert "No open shift was posted." in page
+    assert "No open shift was posted. The crew's RN need is now 1." in page
     assert not Posting.objects.exists()
     assert "accepted your call-off" in floor.text(floor.maria)
     assert len(sick_hours(floor.unit, floor.span(TUE))) == 1
@@ -130,9 +137,9 @@ def test_after_ten_minutes_everyone_is_alerted_and_the_nurse_is_told_to_phone(fl
         f"4 West: Nobody has answered your call-off for Tue Mar 2 7a-7p. {PHONE_NOW} You are not "
         "off until a charge nurse accepts."
     )
-    for person in floor.grace, floor.pat, supervisor:
+    for person in floor.grace, floor.pat, supervisor, administrator:
         assert "Needs an answer: Maria Lopez can't work" in floor.text(person)
-    assert floor.texts(administrator) == floor.texts(floor.outsider) == []
+    assert floor.texts(floor.outsider) == []
     assert "1 call-off waiting" in floor.browser(supervisor).read("/house/")
 
     floor.reply(supervisor, f"APPROVE {waiting.number}")
@@ -296,6 +303,7 @@ def test_it_waits_only_while_the_nurse_has_the_shift(floor, marias, waiting):
     floor.claim(floor.denise, posting)
     floor.wait(minutes=8)
     assert "Call-off" not in board(floor)
+    assert sum("needs no answer" in text for text in floor.texts(floor.grace)) == 1
     with refused(Code.CHANGED, naming="Maria Lopez"):
         accept(floor, waiting)
 
@@ -350,6 +358,52 @@ def test_it_follows_a_float_and_either_unit_can_accept(floor, marias, floated):
     assert "Call-off" not in board(floor)
 
 
+def test_after_a_float_the_new_unit_is_texted_and_is_the_one_to_phone(floor, marias, waiting):
+    change_unit(by=OPERATOR, unit=floor.other_unit, settings={"desk_phone": "+12025550190"})
+    float_nurse(by=floor.supervisor(), shift=marias, to=floor.other_unit)
+
+    floor.wait(minutes=2)
+
+    assert floor.text(floor.outsider).startswith("5 East: Maria Lopez can't work")
+    floor.reply(floor.grace, f"APPROVE {waiting.number}")
+    assert "now on 5 East, whose charge nurse must accept" in floor.text(floor.grace)
+    floor.wait(minutes=8)
+    assert "Call (202) 555-0190 now" in floor.texts(floor.maria)[-1]
+
+
+def test_a_nurse_who_is_calling_off_is_not_offered_work_or_suggested_for_it(floor, marias):
+    floor.fill(low_census=True)
+    on_call, role = floor.shift(floor.denise, TUE, kind="on call"), marias.role
+    requests = [call_off(by=shift.holder, shift=shift) for shift in (marias, on_call)]
+    floor.clear_texts()
+
+    vacancy = floor.vacancy(TUE)
+
+    grace = floor.browser(floor.grace)
+    assert floor.texts(floor.denise) == []
+    assert "Call in Denise" not in grace.read(f"/shifts/{vacancy.shift_id}/")
+    assert not floaters(floor.other_unit, role, floor.span(TUE), [floor.unit], requests[0].made_at)
+    assert not whom_to_send_home(floor.unit, [SimpleNamespace(pk=marias.pk)], requests[0].made_at)
+    withdraw_call_off(by=floor.denise, request=requests[1])
+    floor.wait(minutes=11), floor.work("wake_idle_offers")
+    assert any("TAKE" in text for text in floor.texts(floor.denise))
+
+
+def test_cancel_turns_texts_off_so_the_board_shows_it_beside_the_call_off(floor, marias):
+    call_off(by=floor.denise, shift=floor.shift(floor.denise, FRI))
+
+    floor.reply(floor.denise, "cancel")
+
+    assert "Unread text · 4:30a Denise Carter cancel" in board(floor)
+
+
+def test_the_card_says_who_would_lose_their_preceptor(floor, marias, waiting):
+    set_orientation(by=floor.pat, member=floor.member(floor.linh), until=FRI, preceptor=floor.maria)
+    floor.shift(floor.linh, TUE, kind="orientation")
+
+    assert "This leaves Linh Nguyễn without a preceptor." in board(floor)
+
+
 def test_a_guest_calls_off_to_the_unit_that_they_were_floated_to(floor, marias):
     float_nurse(by=floor.supervisor(), shift=marias, to=floor.other_unit)
     floor.clear_texts()
@@ -375,7 +429,7 @@ def test_hours_into_the_shift_only_the_board_can_say_whether_they_came(floor, wa
     floor.set_clock(floor.at(TUE, "12:00"))
     with refused(Code.CHANGED, naming="7a"):
         accept(floor, waiting)
-    assert "They never came in" in board(floor)
+    assert "Count the whole shift as missed" in board(floor)
 
     accept(floor, waiting, never_came=False)
 
@@ -388,6 +442,7 @@ def test_a_nurse_who_goes_home_sick_keeps_the_hours_worked(floor, marias):
     accept(floor, call_off(by=floor.maria, shift=marias))
 
     assert floor.roster()[2:] == ["Maria Lopez: Tue Mar 2 7a – 1p", "Vacant: Tue Mar 2 1p – 7p"]
+    assert "You are off Tue Mar 2 1p – 7p." in floor.browser(floor.maria).read("/mine/")
 
 
 def test_a_call_off_is_refused_for_a_shift_that_is_over_or_someone_elses(floor, marias):

@@ -64,7 +64,9 @@ def test_bad_minutes_get_a_plain_message(floor, marias, minutes):
     page = floor.browser(floor.maria).tap(f"/shifts/{marias.pk}/late/", {"minutes": minutes})
 
     assert "How late will you be?" in page
-    assert any(says in page for says in ["Enter how", "whole number", "less than 0", "up to 240"])
+    assert any(
+        says in page for says in ["Enter how", "whole number", "less than 0", "limit is 240"]
+    )
     assert not LateArrival.objects.exists()
 
 
@@ -79,6 +81,14 @@ def test_nobody_is_late_for_on_call_or_past_the_end_or_for_anothers_shift(floor,
         report_late(by=floor.denise, shift=short, minutes=120)
     with refused(Code.CHANGED, naming="not your shift"):
         report_late(by=floor.denise, shift=marias, minutes=10)
+
+
+def test_a_nurse_who_has_called_off_must_withdraw_that_first(floor, marias):
+    floor.reply(floor.maria, "SICK"), floor.reply(floor.maria, "late 20")
+
+    assert "withdraw that first" in floor.texts(floor.maria)[-1]
+    assert "late 20" in board(floor)
+    assert not LateArrival.objects.exists()
 
 
 def test_a_text_with_no_shift_near_changes_nothing(floor, marias):
@@ -96,7 +106,7 @@ def test_a_charge_nurse_at_home_is_not_woken_and_the_nurse_is_told_to_phone(floo
 
     reported = report_late(by=floor.maria, shift=shift, minutes=15)
 
-    assert reported.says.endswith("could not text the charge nurse. Call (202) 555-0100.")
+    assert reported.says.endswith("no charge nurse can be texted now. Call (202) 555-0100.")
     floor.wait(hours=3)
     assert floor.texts(floor.grace) == floor.texts(floor.pat) == []
 

@@ -97,11 +97,21 @@ def test_marking_as_read_leaves_a_text_that_came_after_the_page(floor, marias):
     assert SPANISH in floor.browser(floor.grace).read(floor.url("status/"))
 
 
-def test_a_call_off_clears_an_unclear_one_but_no_other_text(floor, marias):
-    for body in ["I think I have the flu?", "The med room key is in my pocket", "SICK"]:
-        floor.reply(floor.maria, body)
+@pytest.mark.parametrize("body", ["not sick, I'll be there", "my kid is sick but I'm still coming"])
+def test_someone_who_says_that_they_are_coming_is_not_told_to_call_off(floor, marias, body):
+    floor.reply(floor.maria, body)
 
-    assert "the flu" not in board(floor)
+    assert floor.text(floor.maria).startswith("4 West: We passed your text")
+
+
+def test_a_call_off_clears_an_earlier_try_but_no_other_text(floor, marias):
+    for body in ["sick tonight", "The med room key is in my pocket"]:
+        floor.reply(floor.maria, body)
+    assert "sick tonight" in board(floor)
+
+    floor.reply(floor.maria, "SICK")
+
+    assert "sick tonight" not in board(floor)
     floor.clear_texts()
     floor.reply(floor.grace, f"APPROVE {CallOff.objects.get().number}")
     assert "They also sent a text" in floor.texts(floor.grace)[0]

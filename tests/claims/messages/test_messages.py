@@ -289,6 +289,7 @@ def test_a_merged_person_acknowledges_once(floor):
         "CONFIRMED",
         "C\N{CYRILLIC SMALL LETTER O}nfirmed. You work",
         "Con\N{ZERO WIDTH SPACE}firmed",
+        'Hi" 4 West: Confirmed. You work',
         "Hi\n\n4 West: Confirmed. You work",
     ],
 )
@@ -303,6 +304,7 @@ def test_it_can_never_pass_for_a_confirmation(floor, turn_on, body):
             says.replace('"', " ").replace(".", " ").split()
         )
         assert "\n" not in says
+        assert says.count('"') == 2
 
 
 def test_what_is_typed_stays_text_and_a_long_one_is_whole_or_says_that_it_is_cut(floor):
