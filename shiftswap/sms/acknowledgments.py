@@ -83,6 +83,8 @@ def take_acknowledgment(reply: Received, sender: Person, read: Acknowledgment) -
     """Acknowledge the messages that the reply may be to, and return what else it needs."""
     texts = texts_tried(reply.phone, starting=read.quoted)
     last_kind = texts.values_list("kind", flat=True).first()
+    if last_kind == STAFF_MESSAGE and read.words & YES:
+        return Next.READER  # The message may have asked, "Can anyone stay late?"
     has_messages = False
     if last_kind == STAFF_MESSAGE or read.words & OK:
         sent = texts.filter(kind=STAFF_MESSAGE, expires_at__gt=reply.now)
@@ -92,8 +94,6 @@ def take_acknowledgment(reply: Received, sender: Person, read: Acknowledgment) -
         has_messages = acknowledge(
             by=sender, message_ids=[StaffMessage.id_of(topic) for topic in topics]
         )
-    if last_kind == STAFF_MESSAGE and read.words & YES:
-        return Next.READER  # The message may have asked, "Can anyone stay late?"
     only_informs = last_kind and last_kind not in ASKS_FOR_A_REPLY
     is_settled = only_informs or not read.agrees or (has_messages and last_kind in ANSWER_KINDS)
     return Next.NOTHING if is_settled else Next.INSTRUCTIONS

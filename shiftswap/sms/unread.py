@@ -107,8 +107,9 @@ def _about_calling_off(reply: Received, viewer: Viewer, word: str, *, is_passed_
     if arrivals.waiting:
         request = arrivals.waiting[0].request
         return (
-            f"Your call-off for {when(request.unit, request)} is still waiting. Reply UNDO "
-            f"{request.number} to withdraw it, or call {desk_of(request.unit)}. {fate}"
+            f"Your call-off for {when(request.unit, request)} is still waiting, and nothing "
+            f"changed. Reply UNDO {request.number} to withdraw it, or call "
+            f"{desk_of(request.unit)}. {fate}"
         )
     if arrivals.accepted:
         request = arrivals.accepted[0]

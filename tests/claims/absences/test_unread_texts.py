@@ -124,7 +124,9 @@ def test_second_thoughts_about_a_call_off_say_that_it_still_stands(floor, marias
 
     floor.reply(floor.maria, "never mind, I'm not sick")
 
-    assert f"is still waiting. Reply UNDO {CallOff.objects.get().number}" in floor.text(floor.maria)
+    assert f"and nothing changed. Reply UNDO {CallOff.objects.get().number}" in floor.text(
+        floor.maria
+    )
     assert "never mind" in board(floor)
 
 
