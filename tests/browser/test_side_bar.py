@@ -29,7 +29,7 @@ def test_each_page_in_it_opens_and_is_marked_and_axe_finds_nothing(floor, phone)
         expect(page.locator(".side[aria-current]")).to_have_text(title)
         assert page.evaluate(VIOLATIONS, {}) == []
 
-    assert titles == ["To enter", "History", "Staff", "Settings"]
+    assert titles == ["To enter", "History", "Staff", "Message staff", "Settings"]
 
 
 def test_it_names_the_unit_of_each_page_and_a_phone_keeps_its_few_tabs(floor, phone):

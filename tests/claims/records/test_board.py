@@ -175,7 +175,7 @@ def test_a_hole_that_is_about_to_open_comes_before_everything_else(floor):
     )
 
     floor.wait(hours=2)
-    assert "Needs you Open RN shift, already started Mon Mar 1 11a" in board(floor)
+    assert "Needs you Message staff Open RN shift, already started Mon Mar 1 11a" in board(floor)
 
 
 def test_a_crews_hours_are_given_once_except_for_those_who_differ(floor):

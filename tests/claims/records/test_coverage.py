@@ -60,7 +60,7 @@ def test_with_the_only_nurse_on_now_gone_it_needs_her_and_the_tab_counts_it(floo
 
     page = read(floor)
 
-    assert "Needs you 3 RN short (0 of 3) Now until 7p" in page
+    assert "Needs you Message staff 3 RN short (0 of 3) Now until 7p" in page
     assert "On now RN 0 of 3 3 short Mon 7a – 7p" in page
     assert "Board1" in page
     assert "Board1" in floor.browser(floor.grace).read("/mine/")
@@ -73,7 +73,7 @@ def test_a_shortage_that_is_over_is_no_gap_and_a_vacancy_is_not_shown_twice(floo
 
     needs_you = read(floor).partition("On now")[0]
 
-    assert "Needs you Open RN shift Tue Mar 2" in needs_you
+    assert "Needs you Message staff Open RN shift Tue Mar 2" in needs_you
     assert "short" not in needs_you
 
 
@@ -89,7 +89,7 @@ def test_when_the_only_charge_calls_in_sick_those_who_hold_it_come_first(floor):
     assert calls.index("Ruth Abebe Has Charge.") < calls.index("Maria Lopez")
 
     floor.claim(floor.maria, posting)
-    assert "Needs you Needs 1 more with Charge Wed Mar 3 7a – 7p" in read(floor)
+    assert "Needs you Message staff Needs 1 more with Charge Wed Mar 3 7a – 7p" in read(floor)
 
 
 def test_next_still_shows_the_night_crew_when_an_afternoon_is_given_away(floor):
