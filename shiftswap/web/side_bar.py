@@ -15,10 +15,10 @@ _PAGES_BY_SECTION: dict[str, dict[str, str]] = {
     # These are for view-only access, which has no board.
     "schedule": {"history": "History", "report": "Report"},
     "board": {
-        "messages": "Messages",
         "to-enter": "To enter",
         "history": "History",
         "staff": "Staff",
+        "messages": "Message staff",
     },
     "manage": {"unit-settings": "Settings"},
     "house": {},
