@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from claims.messages.actions import send_message
+from claims.messages.actions import acknowledge, send_message
 from claims.messages.drafts import Draft
 from claims.roster.models import Shift
 from claims.staff.models import Access, Person, Unit
@@ -39,9 +39,11 @@ def text_in(person: Person | None, body: str) -> None:
 def send_the_snow_message(unit: Unit, sender: Person) -> None:
     plan = send_message(by=sender, draft=Draft(body=SNOW, units=[unit], days=3))
     clock.run_until(database_now() + timedelta(minutes=10))
-    for person in [person for person in plan.reached if person.name not in VISITOR_PERSONAS][4:]:
+    # Maria Lopez still has it pinned, as do a few others.
+    for person in [person for person in plan.reached if person.name != "Maria Lopez"][4:]:
         if Bubble.objects.filter(phone=person.phone, body__contains=SNOW).exists():
             send_from(str(person.phone), "OK")
+    acknowledge(by=Person.objects.get(name="Denise Carter"), message_ids=[plan.message.pk])
 
 
 def play(unit: Unit, other_unit: Unit, now: datetime) -> None:

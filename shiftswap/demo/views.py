@@ -19,7 +19,7 @@ from shiftswap.web.signin.sessions import start_session
 
 CAST = {
     "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or set your availability.",
-    "Maria Lopez": "Day nurse. Post a shift, find a trade, or call off.",
+    "Maria Lopez": "Day nurse. Read a message, post a shift, find a trade, or call off.",
     "Grace Kim": "Charge nurse. Accept a call-off, approve a swap, or message the staff.",
     SCHEDULER: "Scheduler. Manage staff, schedules and time off, or read the hours sheet.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
