@@ -30,6 +30,9 @@ def send_message(*, by: Actor, draft: Draft, seen: str = "") -> Plan:
             for person, unit in plan.readers.items()
         )
         for change in changes.values():
+            unit = change.unit
+            unit.has_messages_until = max(message.expires_at, unit.has_messages_until or first.now)
+            unit.save(update_fields=["has_messages_until"])
             change.record(Kind.MESSAGE_SENT, facts={"readers": len(plan.readers)})
         texts = texts_for(message, plan.readers, first.now)
         queue_new_texts(texts, cause=f"{by.name} sent a message.", now=first.now)

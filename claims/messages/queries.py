@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from claims.messages.models import Reader, StaffMessage
-from claims.staff.models import Person, Unit
+from claims.staff.models import Unit
 from claims.staff.unreachable import why_unreachable
+from claims.staff.viewer import Viewer
 from notifications.questions import texts_about
 
 if TYPE_CHECKING:
@@ -23,12 +24,13 @@ class Receipt(NamedTuple):
     is_in_trouble: bool
 
 
-def pinned_for(person: Person, now: datetime) -> list[Reader]:
-    """Return the person's pinned messages, urgent ones first and then the newest."""
-    pinned = Reader.objects.pinned(now).filter(person=person)
-    if not (ids := list(pinned.values_list("pk", flat=True))):
-        return []  # This is the usual case, and the wide query costs more to build.
-    readers = Reader.objects.filter(pk__in=ids).select_related("message__sender", "unit")
+def pinned_for(viewer: Viewer, now: datetime) -> list[Reader]:
+    """Return the viewer's pinned messages, urgent ones first and then the newest."""
+    units = [*viewer.own_units, *viewer.person.other_units_worked]
+    if not any(now < (unit.has_messages_until or now) for unit in units):
+        return []
+    pinned = Reader.objects.pinned(now).filter(person=viewer.person)
+    readers = pinned.select_related("message__sender", "unit")
     ordered = readers.order_by("-message__is_urgent", "-message")
     return list({reader.message_id: reader for reader in ordered}.values())
 

@@ -45,9 +45,10 @@ class Unit(models.Model):
     # These decide whom the unit's open shifts reach once they are widened.
     invites_pool = models.BooleanField(default=False, db_default=False)
     sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
-    # Most units have no orientee and no adjusted need. After these, no query looks for either.
+    # Most units have no orientee, adjusted need or message. After these, no query looks for one.
     has_orientees_until = models.DateField(null=True)
     has_adjustments_until = models.DateTimeField(null=True)
+    has_messages_until = models.DateTimeField(null=True)
     # Every change increments this first, which locks the unit and tells pages to refresh.
     version = models.BigIntegerField(default=0)
 

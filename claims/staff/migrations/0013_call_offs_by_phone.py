@@ -1,4 +1,4 @@
-"""Let a unit require a phone call to call off."""
+"""Let a unit require a phone call to call off, and note when its messages expire."""
 
 from django.db import migrations, models
 
@@ -9,6 +9,9 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="unit", name="has_messages_until", field=models.DateTimeField(null=True)
+        ),
         migrations.AddField(
             model_name="unit",
             name="requires_phone_call",

@@ -49,7 +49,7 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "own_cards": [card for card in cards if card.viewer_is_giver],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
-        "pinned": pinned_for(viewer.person, now),
+        "pinned": pinned_for(viewer, now),
         "stopped": bool(stopped_among([viewer.person.phone])),
     }
     return TemplateResponse(request, "nurse/open.html", page)
