@@ -22,6 +22,7 @@ def test_she_edits_the_grid_by_keyboard_and_an_open_page_shows_it_once_published
     press(pat, "ArrowRight", "Enter")
     expect(pat.get_by_role("button", name="Day 7a–7p")).to_be_focused()
     press(pat, "Tab", "Enter")
+    expect(pat.get_by_text("1 change in your draft")).to_be_visible()
     expect(pat.get_by_role("button", name="7p–7a")).to_be_focused()
     press(pat, "ArrowLeft", "Enter")
     expect(pat.get_by_text("Change the person, date, times or kind")).to_be_focused()
