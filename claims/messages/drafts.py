@@ -69,7 +69,9 @@ class Plan:
     def readers(self) -> dict[Person, Unit]:
         """Return each person once, by name, with the unit that their text comes from."""
         return {
-            person: unit for person, unit in self._group.items() if person.pk not in self._have_it
+            person: unit
+            for person, unit in self._group.items()
+            if person.pk not in self._already_sent_to
         }
 
     @cached_property
@@ -141,7 +143,7 @@ class Plan:
         return {person: units[person.pk] for person in people if person != self.sender}
 
     @cached_property
-    def _have_it(self) -> set[int]:
+    def _already_sent_to(self) -> set[int]:
         """Return who was just sent the same words. Making them urgent is not a repeat."""
         recent = Reader.objects.filter(
             message__body=self.message.body,

@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import chain
 from typing import NamedTuple
 
 from claims.records.crews import Duty
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.swaps.absences.running_late import can_be_late_for
 from claims.swaps.absences.unread_texts import DUE_WITHIN
 from claims.swaps.models import CallOff, CallOffQuerySet, LateArrival, UnreadText
-from claims.swaps.orientees import orientees_with
+from claims.swaps.orientees import orientees_left_by
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,7 @@ class CallOffNow:
 
     @property
     def orientees(self) -> list[str]:
-        """Return who would be left without their preceptor."""
-        names = (orientees_with(piece, remaining_hours(piece, self.now)) for piece in self.pieces)
-        return list(dict.fromkeys(chain(*names)))
+        return orientees_left_by(self.pieces, self.now)
 
     @property
     def has_begun(self) -> bool:
@@ -71,7 +67,7 @@ class Arrival(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrivals:
-    """These are the call-offs and late arrivals of one person, or of one unit."""
+    """These are the call-offs and late arrivals of one person, or of some units."""
 
     call_offs: Sequence[CallOffNow]
     late: Sequence[LateArrival]
@@ -83,6 +79,12 @@ class Arrivals:
         standing = requests.exclude(status=CallOff.Status.WITHDRAWN)
         late = LateArrival.objects.current(now).filter(person=person)
         return cls(CallOffNow.all_of(standing, now), list(late), now)
+
+    @classmethod
+    def on_units(cls, unit_ids: list[int], now: datetime) -> "Arrivals":
+        """A late nurse may have been floated here since, so every unit's late arrivals are read."""
+        requests = CallOff.objects.waiting_on(unit_ids, now)
+        return cls(CallOffNow.all_of(requests, now), list(LateArrival.objects.current(now)), now)
 
     @property
     def waiting(self) -> list[CallOffNow]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 
-from claims.records.arrivals import Arrivals, CallOffNow, Unread, unread_by_person
+from claims.records.arrivals import Arrivals, Unread, unread_by_person
 from claims.records.coverage import Coverage
 from claims.records.crews import Gap
 from claims.roster.models import Shift, ShiftQuerySet
@@ -88,14 +88,9 @@ class Attention:
         return found
 
     def arrivals(self) -> Arrivals:
-        call_offs, late = (list(self._found[name]) for name in (Concern.CALL_OFF, Concern.LATE))
-        return Arrivals(
-            CallOffNow.all_of(CallOff.objects.filter(pk__in=call_offs), self.now)
-            if call_offs
-            else [],
-            list(LateArrival.objects.filter(pk__in=late)) if late else [],
-            self.now,
-        )
+        if self._found[Concern.CALL_OFF] or self._found[Concern.LATE]:
+            return Arrivals.on_units(self._unit_ids, self.now)
+        return Arrivals([], [], self.now)
 
     def unread(self) -> list[Unread]:
         ids = list(self._found[Concern.UNREAD])
@@ -169,7 +164,6 @@ class Attention:
             case Concern.UNREAD:
                 return UnreadText.objects.filter(unit__in=units, is_read=False), "pk", "unit"
             case Concern.LATE:
-                # The nurse may have been floated here since, so every unit's are read.
                 return LateArrival.objects.current(now), "pk", "unit"
             case Concern.REQUEST:
                 waiting = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)

@@ -51,6 +51,10 @@ def why_unreachable(people: Collection[Person]) -> dict[Person, str]:
     return {person: why for person in people if (why := why_not(person))}
 
 
+def can_reach_any(people: Collection[Person]) -> bool:
+    return len(why_unreachable(people)) < len(people)
+
+
 def unreachable_warning(people: list[Person]) -> str:
     names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
     if any(person.locked_out_at for person in people):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import F
 
 from claims.roster.models import Shift
+from claims.roster.parts import remaining_hours
 from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.rules.policy import Finding, Level
 from claims.staff.formats.local_time import Hours, Span
@@ -56,6 +57,13 @@ def paired_with(pairings: Iterable[Pairing], shift: Shift, hours: Hours, unit: U
 
 def orientees_with(shift: Shift, hours: Hours) -> list[str]:
     return paired_with(pairings_on([shift.unit], Span.of(hours)), shift, hours, shift.unit)
+
+
+def orientees_left_by(shifts: Iterable[Shift], now: datetime) -> list[str]:
+    """Return who would lose their preceptor if the holder came off the rest of these shifts."""
+    ahead = [shift for shift in shifts if shift.holder_id and now < shift.ends_at]
+    names = (name for shift in ahead for name in orientees_with(shift, remaining_hours(shift, now)))
+    return list(dict.fromkeys(names))
 
 
 def separation_findings(orientees: Iterable[str]) -> list[Finding]:

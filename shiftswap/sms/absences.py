@@ -32,8 +32,10 @@ Pieces = list[Shift]  # the unfinished pieces of one workday
 
 
 def may_only_decline(reply: Received, text: CallOffText) -> bool:
+    if text.says_sick:
+        return False
     last = texts_tried(reply.phone).filter(due_at__gt=reply.sent_at - INVITES_FOR).first()
-    return not text.says_sick and bool(last and last.kind in INVITATIONS)
+    return bool(last and last.kind in INVITATIONS)
 
 
 def call_off_by_text(reply: Received, viewer: Viewer, text: CallOffText) -> None:

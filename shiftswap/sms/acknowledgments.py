@@ -49,10 +49,10 @@ _DOUBTFUL = re.compile("[?¿👎❌🚫⛔🙅🤒🤢🤮😷]")
 QUOTE_COMPARED = 40  # characters; a phone may shorten the text that it quotes
 
 
-class Next(Enum):
+class FollowUp(Enum):
     NOTHING = auto()
     INSTRUCTIONS = auto()
-    READER = auto()  # A person should read it.
+    PASS_ON = auto()
 
 
 class Acknowledgment(NamedTuple):
@@ -79,12 +79,12 @@ def is_reaction(body: str) -> bool:
     return bool(_REACTION.match(body[:LONGEST_REPLY]))
 
 
-def take_acknowledgment(reply: Received, sender: Person, read: Acknowledgment) -> Next:
+def take_acknowledgment(reply: Received, sender: Person, read: Acknowledgment) -> FollowUp:
     """Acknowledge the messages that the reply may be to, and return what else it needs."""
     texts = texts_tried(reply.phone, starting=read.quoted)
     last_kind = texts.values_list("kind", flat=True).first()
     if last_kind == STAFF_MESSAGE and read.words & YES:
-        return Next.READER  # The message may have asked, "Can anyone stay late?"
+        return FollowUp.PASS_ON  # The message may have asked, "Can anyone stay late?"
     has_messages = False
     if last_kind == STAFF_MESSAGE or read.words & OK:
         sent = texts.filter(kind=STAFF_MESSAGE, expires_at__gt=reply.now)
@@ -96,4 +96,4 @@ def take_acknowledgment(reply: Received, sender: Person, read: Acknowledgment) -
         )
     only_informs = last_kind and last_kind not in ASKS_FOR_A_REPLY
     is_settled = only_informs or not read.agrees or (has_messages and last_kind in ANSWER_KINDS)
-    return Next.NOTHING if is_settled else Next.INSTRUCTIONS
+    return FollowUp.NOTHING if is_settled else FollowUp.INSTRUCTIONS

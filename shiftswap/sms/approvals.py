@@ -33,10 +33,10 @@ class Waiting(NamedTuple):
 def decide(reply: Received, viewer: Viewer, word: str, number: int) -> None:
     units, sent_at = viewer.units(Access.CHARGE), reply.sent_at + ROUNDING
     unit_claims = Claim.objects.filter(posting__unit__in=units)
-    request = CallOff.objects.filter(pk=number, made_at__lte=sent_at).first()
+    call_offs = CallOff.objects.filter(pk=number, made_at__lte=sent_at)
     if claim := unit_claims.filter(request_number=number, made_at__lte=sent_at).first():
         _decide_claim(reply, viewer, word, claim)
-    elif request and (unit := _unit_for(request, units, reply.now)):
+    elif (request := call_offs.first()) and (unit := _unit_for(request, units, reply.now)):
         _decide_call_off(reply, viewer, word, request, unit)
     else:
         answer(reply, viewer, f"You have no request number {number} to approve or deny.")

@@ -29,7 +29,7 @@ from shiftswap.sms.absences import (
     report_late_by_text,
     withdraw_by_text,
 )
-from shiftswap.sms.acknowledgments import Next, read_acknowledgment, take_acknowledgment
+from shiftswap.sms.acknowledgments import FollowUp, read_acknowledgment, take_acknowledgment
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
 from shiftswap.sms.approvals import decide, decide_on_the_board, what_to_decide
 from shiftswap.sms.next_shifts import describe_next_shifts
@@ -65,8 +65,8 @@ def _handle_other_reply(reply: Received, viewer: Viewer) -> None:
     if reply.is_about_texts:
         _handle_opt_out_or_in(reply, viewer)
     elif acknowledgment := read_acknowledgment(reply.body, signed=person.name):
-        if (needs := take_acknowledgment(reply, person, acknowledgment)) != Next.NOTHING:
-            answer_unread(reply, viewer, word, has_words=needs == Next.READER)
+        if (needs := take_acknowledgment(reply, person, acknowledgment)) != FollowUp.NOTHING:
+            answer_unread(reply, viewer, word, needs_reading=needs == FollowUp.PASS_ON)
     elif reply.stop == Stop.OFFERS:
         _set_offers(reply, viewer, on=False)
     elif asks_for_offers(reply.body):
@@ -144,14 +144,13 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
         answer(
             reply, viewer, f"{which} do you want to undo? Nothing has changed yet. Reply {listed}."
         )
+    elif accepted := Arrivals.of_person(viewer.person, reply.now).accepted:
+        withdraw_by_text(reply, viewer, accepted[-1])  # The refusal says that it is too late.
     else:
         message = (
             "You have no claim to undo, so your shifts have not changed. UNDO works for 10 "
             "minutes after a claim, unless the shift changes."
         )
-        if accepted := Arrivals.of_person(viewer.person, reply.now).accepted:
-            withdraw_by_text(reply, viewer, accepted[-1])  # The refusal says that it is too late.
-            return
         answer(reply, viewer, message)
 
 

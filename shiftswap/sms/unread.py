@@ -43,10 +43,12 @@ HOW_TO = {
 }
 
 
-def answer_unread(reply: Received, viewer: Viewer, word: str, *, has_words: bool = True) -> None:
+def answer_unread(
+    reply: Received, viewer: Viewer, word: str, *, needs_reading: bool = True
+) -> None:
     """Say that nothing changed. `word` is any command that the text mentions.
 
-    Without `has_words`, the text is only an "OK" or a reaction, which nobody needs to read.
+    Without `needs_reading`, the text is only an "OK" or a reaction, which nobody needs to read.
     """
     may_be_call_off = calls_off(reply.body) and not (
         is_reaction(reply.body) or is_coming(reply.body)
@@ -54,13 +56,14 @@ def answer_unread(reply: Received, viewer: Viewer, word: str, *, has_words: bool
     is_deciding = (
         word in {"APPROVE", "DENY"} and viewer.units(Access.CHARGE) and not may_be_call_off
     )
-    shift = pass_on(reply, viewer) if has_words and not is_deciding else None
+    shift = pass_on(reply, viewer) if needs_reading and not is_deciding else None
     unit, desk = shift.unit if shift else None, desk_for(viewer, reply.now)
     passed_on = f" {IS_PASSED_ON} If it can't wait, call {desk}." if shift else ""
     word = word or ("LATE" if mentions_being_late(reply.body) else "")
     kind = "answer"  # The sender may think that the text worked, so this is not just a hint.
-    if may_be_call_off or (has_words and Arrivals.of_person(viewer.person, reply.now).waiting):
-        says = _about_calling_off(reply, viewer, word, is_passed_on=bool(shift))
+    arrivals = Arrivals.of_person(viewer.person, reply.now)
+    if may_be_call_off or (needs_reading and arrivals.waiting):
+        says = _about_calling_off(viewer, arrivals, word, desk, is_passed_on=bool(shift))
     elif reply.stop and shift:
         says = f"Your shifts have not changed, and texts are on until you reply STOP.{passed_on}"
     elif reply.stop:
@@ -100,9 +103,10 @@ def desk_for(viewer: Viewer, now: datetime) -> str:
     return "your unit" if others or not unit.desk_phone else desk_of(unit)
 
 
-def _about_calling_off(reply: Received, viewer: Viewer, word: str, *, is_passed_on: bool) -> str:
+def _about_calling_off(
+    viewer: Viewer, arrivals: Arrivals, word: str, desk: str, *, is_passed_on: bool
+) -> str:
     """Say how the sender's call-off stands, since this text did not change that."""
-    arrivals, desk = Arrivals.of_person(viewer.person, reply.now), desk_for(viewer, reply.now)
     fate = IS_PASSED_ON if is_passed_on else IS_NOT_READ
     if arrivals.waiting:
         request = arrivals.waiting[0].request
@@ -115,7 +119,7 @@ def _about_calling_off(reply: Received, viewer: Viewer, word: str, *, is_passed_
         request = arrivals.accepted[0]
         off = f"You are off {when(request.unit, request)}, and no other call-off is recorded."
         return f"{off} For any change, call {desk}. {fate}"
-    shift = _next_shift(viewer, reply.now)
+    shift = _next_shift(viewer, arrivals.now)
     by_phone = (shift.unit if shift else viewer.own_units[0]).requires_phone_call
     word = word or ("" if by_phone else "SICK")
     return f"{NOT_RECORDED} Call {desk} now. {fate} {_how_to(word) if word else ''}".strip()

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from claims.staff.changes import TIMER, Actor
 from claims.staff.events import Kind
 from claims.staff.models import Access, Person, Unit
-from claims.staff.unreachable import why_unreachable
+from claims.staff.unreachable import can_reach_any
 from claims.swaps.absences import texts
 from claims.swaps.claims import UNDO_WINDOW
 from claims.swaps.models import CallOff
@@ -98,7 +98,7 @@ def _alert(changes: WorkdayChanges, request: CallOff) -> bool:
         news = (texts.alert(request, pieces, change.unit, person) for person in readers)
         tell(change, *news, occasion=request.topic, cause=f"{nurse.name} called off.")
         alerted.update(readers)
-    return len(why_unreachable(alerted)) < len(alerted)
+    return can_reach_any(alerted)
 
 
 def _escalate(changes: WorkdayChanges, request: CallOff) -> None:

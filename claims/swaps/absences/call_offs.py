@@ -100,7 +100,7 @@ def withdraw_call_off(*, by: Actor, request: CallOff, unit: Unit | None = None) 
 def _require_may_call_off(change: Change, nurse: Person, pieces: list[Shift]) -> None:
     earlier = nurse.call_offs.filter(workday=pieces[0].workday)
     desk = texts.desk_of(pieces[0].unit)
-    if any(pieces[0] in other.pieces(change.now) for other in earlier.waiting(change.now)):
+    if pieces[0].pk in earlier.shift_ids(change.now):
         says = "You have already called off, and you are not off until a charge nurse accepts."
         raise AlreadyDone(f"{says} No answer in 10 min? Call {desk}.")
     if by_phone := next((piece.unit for piece in pieces if piece.unit.requires_phone_call), None):

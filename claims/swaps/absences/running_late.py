@@ -9,7 +9,7 @@ from claims.staff.changes import Change, changing
 from claims.staff.events import Kind
 from claims.staff.models import Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
-from claims.staff.unreachable import why_unreachable
+from claims.staff.unreachable import can_reach_any
 from claims.swaps.absences import texts
 from claims.swaps.checks import as_seen, require_own
 from claims.swaps.models import LateArrival
@@ -47,28 +47,18 @@ def can_be_late_for(shift: Shift, now: datetime) -> bool:
 def report_late(
     *, by: Person, shift: Shift, minutes: int, seen: str = "", asked_at: datetime | None = None
 ) -> Reported:
-    """Record how late the nurse will be. With 0 minutes, they will be on time after all.
-
-    The minutes count from the start of the shift, or from now if that time has already passed.
-    """
+    """Record how late the nurse will be. With 0 minutes, they will be on time after all."""
     if not 0 <= minutes <= MOST_MINUTES:
         says = f"The limit is {MOST_MINUTES} minutes. If you will be later, call"
         raise Refusal(Code.BAD_INPUT, f"{says} {texts.desk_of(shift.unit)}.")
     with changing(shift.unit_id, by=by) as change:
         shift, unit, now = as_seen(change, shift, seen), change.unit, change.now
         require_own(change, shift)
-        delay, said_at = (
-            timedelta(minutes=minutes),
-            (asked_at or now).replace(second=0, microsecond=0),
-        )
-        counted_from = (
-            said_at if minutes and shift.starts_at + delay <= said_at else shift.starts_at
-        )
         late = LateArrival(
             person=by,
             unit=unit,
             due_at=shift.starts_at,
-            arrives_at=counted_from + delay,
+            arrives_at=_arrival(shift, minutes, asked_at or now),
             minutes=minutes,
         )
         _require_news(change, shift, late)
@@ -81,7 +71,14 @@ def report_late(
         news = (texts.running_late(unit, late, shift, person) for person in readers)
         tell(change, *news, occasion=late.topic, cause=event.summary)
         awake = [person for person in readers if next_awake(person, unit, now) == now]
-        return Reported(late, len(why_unreachable(awake)) < len(awake) and not blockage(now))
+        return Reported(late, can_reach_any(awake) and not blockage(now))
+
+
+def _arrival(shift: Shift, minutes: int, said_at: datetime) -> datetime:
+    """Count the minutes from the shift's start, or from `said_at` if that time has passed."""
+    delay, said_at = timedelta(minutes=minutes), said_at.replace(second=0, microsecond=0)
+    has_passed = minutes and shift.starts_at + delay <= said_at
+    return (said_at if has_passed else shift.starts_at) + delay
 
 
 def _require_news(change: Change, shift: Shift, late: LateArrival) -> None:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.floating.float_list import away_from_or_to
+from claims.records.arrivals import Arrivals
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
@@ -116,7 +117,7 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
     coverage = Coverage(unit, now, shown, days=1)
     gaps = Gaps(coverage)
     panels = panels_to_change(
-        gaps, list(coverage.crews.values()), Attention([unit], now).arrivals()
+        gaps, list(coverage.crews.values()), Arrivals.on_units([unit.pk], now)
     )
     page = {
         "unit": unit,

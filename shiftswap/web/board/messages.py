@@ -98,7 +98,6 @@ def write(request: SignedIn, unit: Unit) -> HttpResponse:
         "unit": unit,
         "form": form,
         "plan": plan,
-        "now": now,
         "recent": recent_messages(unit, now),
     }
     return render(request, "messages/write.html", page)

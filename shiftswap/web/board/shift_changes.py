@@ -15,13 +15,12 @@ from django.views.decorators.http import require_POST
 
 from claims.records.incentive_changes import IncentiveWatch
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours
 from claims.rules.kinds import ON_CALL
 from claims.staff.changes import not_yours
 from claims.staff.models import Access, Person
 from claims.swaps import assignments
 from claims.swaps.checks import CHANGED_MEANWHILE
-from claims.swaps.orientees import orientees_with
+from claims.swaps.orientees import orientees_left_by
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, View, signed_in
 from shiftswap.web.board.flags import flags_for
@@ -59,10 +58,8 @@ def for_shift(view: Callable[[SignedIn, Shift], HttpResponse]) -> View:
 
 def left_without_preceptor(shifts: Sequence[Shift]) -> str:
     """Return sentences for a message. Call this before the holder comes off these shifts."""
-    now = timezone.now()
-    ahead = [shift for shift in shifts if shift.holder_id and now < shift.ends_at]
-    names = (name for shift in ahead for name in orientees_with(shift, remaining_hours(shift, now)))
-    return "".join(f" {name} is left without a preceptor." for name in dict.fromkeys(names))
+    names = orientees_left_by(shifts, timezone.now())
+    return "".join(f" {name} is left without a preceptor." for name in names)
 
 
 @for_shift

@@ -80,7 +80,7 @@ class UnitForm(NewUnitForm):
     requires_phone_call = forms.BooleanField(
         label="Require a phone call to call off",
         required=False,
-        help_text="The “Can't come in” button dials the desk, and texts do not call off.",
+        help_text="The “Can't come in” button dials the desk, and a text is not a call-off.",
     )
     summary_time = ClockField(label="Time of the daily summary")
 
