@@ -35,14 +35,14 @@ class StaffMessage(models.Model):
 
 
 class ReaderQuerySet(models.QuerySet["Reader"]):
+    def on_the_unit(self) -> "ReaderQuerySet":
+        """Return the readers who are still on the staff of the unit, or are its guests."""
+        belongs = Q(person__memberships__left_at=None) | Q(person__memberships__is_guest=True)
+        return self.filter(belongs, person__memberships__unit=models.F("unit"))
+
     def pinned(self, now: datetime) -> "ReaderQuerySet":
         """Return the readers who have yet to acknowledge a message that is still up."""
-        is_on_the_unit = Q(person__memberships__left_at=None) | Q(
-            person__memberships__is_guest=True
-        )
-        return self.filter(
-            is_on_the_unit,
-            person__memberships__unit=models.F("unit"),
+        return self.on_the_unit().filter(
             person__is_active=True,
             acknowledged_at=None,
             message__withdrawn_at=None,

@@ -53,11 +53,15 @@ def receipts(message: StaffMessage, unit_ids: Collection[int], now: datetime) ->
     ordered = rows.order_by("person__name", "-acknowledged_at")
     readers = {reader.person: reader for reader in ordered}
     unreachable = why_unreachable(readers)
+    current = rows.on_the_unit().filter(person__is_active=True)
+    still_here = set(current.values_list("person", flat=True))
     texts = {text.recipient: text for text in texts_about(message.topic)}
 
     def receipt(reader: Reader) -> Receipt:
         if reader.acknowledged_at:
             return Receipt(reader, "", is_in_trouble=False)
+        if reader.person_id not in still_here and not reader.person.locked_out_at:
+            return Receipt(reader, "No longer on the unit", is_in_trouble=False)
         if why := unreachable.get(reader.person):
             return Receipt(reader, why, is_in_trouble=True)
         text = texts.get(reader.person.phone or "")

@@ -33,22 +33,24 @@ def note_unreachable_people(change: Change, people: Iterable[Person | None]) -> 
                 unreachable.append(person)
 
 
+def why_no_text(person: Person, stopped: Collection[str]) -> str:
+    """Return why a person cannot be texted, or "". `stopped` holds the phones that replied STOP."""
+    if person.locked_out_at:
+        return "Locked out by the hospital's directory."
+    if not person.phone:
+        return "No phone on file."
+    return "Replied STOP, so texts are off." if person.phone in stopped else ""
+
+
 def why_unreachable(people: Collection[Person]) -> dict[Person, str]:
     """Return those of these people who can get neither a text nor a push, each with the reason."""
     devices, stopped = devices_of(people), stopped_among(person.phone for person in people)
-
-    def why_not(person: Person) -> str:
-        if not person.is_active:
-            return "Locked out"
-        if person.pk in devices:
-            return ""
-        if not person.phone:
-            return "No phone"
-        if person.phone in stopped:
-            return "Replied STOP"
-        return "" if get_sender().reaches_phones else "Texts are not set up"
-
-    return {person: why for person in people if (why := why_not(person))}
+    no_texts = "" if get_sender().reaches_phones else "Texts are not set up."
+    return {
+        person: why
+        for person in people
+        if person.pk not in devices and (why := why_no_text(person, stopped) or no_texts)
+    }
 
 
 def can_reach_any(people: Collection[Person]) -> bool:

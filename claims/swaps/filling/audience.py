@@ -17,6 +17,7 @@ from claims.staff.employment import UsualShift
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
+from claims.staff.unreachable import why_no_text
 from claims.swaps.filling.colleague import (
     CAPPED,
     HAS_BID,
@@ -231,7 +232,7 @@ class Audience:
     ) -> tuple[str, datetime | None]:
         """Return why a member cannot be texted now, and when they can be, if waiting would help."""
         person = member.person
-        why_unreachable = "" if person.pk in facts.devices else _why_no_text(person, facts.stopped)
+        why_unreachable = "" if person.pk in facts.devices else why_no_text(person, facts.stopped)
         why_not = self._why_ruled_out(person, verdict, why_unreachable, is_on_call=is_on_call)
         reachable_at = None
         if not why_not and is_on_call and self.posting.starts_at - self.now <= WAKES_ON_CALL_WITHIN:
@@ -327,11 +328,3 @@ class Audience:
         if len(recent) < cap or self.posting.goes_to_everyone(self.now):
             return None
         return min(recent[cap - 1] + CAP_PERIOD, self.posting.urgent_at)
-
-
-def _why_no_text(person: Person, stopped: set[str]) -> str:
-    if person.locked_out_at:
-        return "Locked out by the hospital's directory."
-    if not person.phone:
-        return "No phone on file."
-    return "Replied STOP, so texts are off." if person.phone in stopped else ""

@@ -34,4 +34,4 @@ class Command(ActionCommand):
             says += f" It waits until quiet hours end for {asleep}."
         self.stdout.write(says)
         for person, why in plan.unreachable.items():
-            self.stdout.write(f"Cannot reach {person.name}: {why}.")
+            self.stdout.write(f"Cannot reach {person.name}: {why}")

@@ -8,6 +8,7 @@ from claims.floating.floats import float_nurse
 from claims.messages.actions import remind, send_message, withdraw_message
 from claims.messages.drafts import Draft, To
 from claims.messages.models import StaffMessage
+from claims.staff.access.lockouts import lock_out_for_now
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
@@ -58,7 +59,8 @@ def test_the_page_says_whom_it_reaches_and_then_sends_once_by_text_and_push(floo
     assert "Reaches 3 of 5" in page
     assert "2 will get it now. That takes about 5 s." in page
     assert "1 is in quiet hours, and will get it by 3p." in page
-    assert "Can't reach Keisha Grant. No phone. Can't reach Linh Nguyễn. Replied STOP." in page
+    assert "Can't reach Keisha Grant. No phone on file." in page
+    assert "Can't reach Linh Nguyễn. Replied STOP, so texts are off." in page
     assert not StaffMessage.objects.exists()
 
     assert "0 of 5 got it" in grace.tap(path, form)
@@ -225,6 +227,20 @@ def test_one_reminder_goes_to_those_who_have_not_acknowledged(floor):
     floor.wait(minutes=1)
     assert floor.text(floor.denise).startswith("4 West: Reminder from Grace Kim")
     assert floor.texts(floor.maria) == []
+
+
+def test_the_sender_sees_who_has_left_and_who_is_locked_out_since_it_was_sent(floor):
+    floor.also_works_on(floor.other_unit, floor.linh)
+    message = send(floor)
+
+    for leaver in (floor.maria, floor.linh):
+        deactivate(by=floor.pat, member=floor.member(leaver))
+    lock_out_for_now(by=OPERATOR, person=floor.denise)
+
+    page = status(floor, message)
+    assert "Maria Lopez No longer on the unit" in page
+    assert "Linh Nguyễn No longer on the unit" in page
+    assert "Denise Carter Locked out" in page
 
 
 @pytest.mark.parametrize("ending", ["withdrawn", "acknowledged", "left"])
