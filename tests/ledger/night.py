@@ -35,12 +35,21 @@ class Change:
         return {hour for _, hour in self.after}
 
 
+class CallOff(NamedTuple):
+    """A call-off that nobody has accepted or withdrawn. It changes no cell."""
+
+    number: int
+    name: str
+    hours: range
+
+
 @dataclass
 class Night:
     now: int
     needs: dict[str, list[int]]  # by unit, for each hour
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
+    call_offs: list[CallOff] = field(default_factory=list)
     # For each unit, the path that undoes each change of need, with the needs before it.
     adjustments: dict[str, list[tuple[str, list[int]]]] = field(default_factory=dict)
 

@@ -18,7 +18,7 @@ from claims.staff.units import role_named
 from claims.swaps.models import Away, Claim
 from claims.time_off.actions import set_days_off_requests
 from notifications.database import database_now
-from tests.ledger.night import HOURS, ON_CALL, VACANT, Cell, Night
+from tests.ledger.night import HOURS, ON_CALL, VACANT, CallOff, Cell, Night
 from tests.ledger.reading import forms_to
 from tests.support.floor import NIGHT, WED, times
 
@@ -111,6 +111,15 @@ class OneNight:
         ]
         return self.pick(marias if marias and self.random.random() < 0.75 else ahead)
 
+    def pieces_called_off(self, call_off):
+        """Whatever the nurse still has in those hours, on either unit."""
+        return [
+            piece
+            for piece in self.pieces
+            if piece.holder == call_off.name and piece.hours.stop > self.ledger.now
+            if set(piece.hours) & set(call_off.hours)
+        ]
+
     def some_of(self, hours):
         """All of them, or the first or last few. With the value by which a form names that."""
         cut = self.pick(hour for hour in hours[1:] if hour > self.ledger.now)
@@ -146,8 +155,58 @@ def sick_call(night):
     if not (piece := night.a_piece()):
         return None
     assert night.send(f"{piece.path}sick/", {})
-    ledger = night.ledger
-    ledger.change("sick", ledger.vacating(ledger.workday(piece.holder, piece.shift)))
+    take_off_sick(night, [piece])
+    return True
+
+
+def take_off_sick(night, pieces):
+    """This also accepts each call-off for these pieces that has no hours left."""
+    ledger, cells = night.ledger, {}
+    for piece in pieces:
+        cells |= ledger.workday(piece.holder, piece.shift)
+    ledger.change("sick", ledger.vacating(cells))
+    concerned = [
+        waiting
+        for waiting in ledger.call_offs
+        if any(piece in pieces for piece in night.pieces_called_off(waiting))
+    ]
+    night.read_pieces()
+    for waiting in concerned:
+        if not night.pieces_called_off(waiting):
+            ledger.call_offs.remove(waiting)
+
+
+def call_off(night):
+    ledger, piece = night.ledger, night.a_piece()
+    if not piece or piece.holder not in night.nurses:
+        return None
+    made = night.nurses[piece.holder].call_offs.values_list("number", flat=True)
+    earlier = set(made.all())
+    night.send(f"{piece.path}call-off/", {}, piece.holder)
+    linked = ledger.linked_shifts(piece.holder, piece.shift)
+    hours = [
+        hour
+        for other in night.pieces
+        if other.holder == piece.holder and other.shift in linked and ledger.ahead(other.hours)
+        for hour in other.hours
+    ]
+    for number in (new := set(made.all()) - earlier):
+        ledger.call_offs.append(CallOff(number, piece.holder, range(min(hours), max(hours) + 1)))
+    return bool(new)
+
+
+def answer_call_off(night):
+    """It is accepted on either of its units, or now and then withdrawn."""
+    if not (waiting := night.pick(filter(night.pieces_called_off, night.ledger.call_offs))):
+        return None
+    if night.random.random() < 0.25:
+        night.send(f"/call-offs/{waiting.number}/withdraw/", {}, waiting.name)
+        night.ledger.call_offs.remove(waiting)
+        return True
+    pieces = night.pieces_called_off(waiting)
+    path = f"/units/{night.pick(pieces).row.unit_id}/call-offs/{waiting.number}/accept/"
+    assert night.send(path, {"asked_if_came": "1"})
+    take_off_sick(night, pieces)
     return True
 
 
@@ -331,7 +390,9 @@ def wait(night):
 
 ACTIONS = {
     assign: 3,
-    sick_call: 1.5,
+    sick_call: 1,
+    call_off: 2,
+    answer_call_off: 1.5,
     cancel: 0.3,
     float_nurse: 3,
     send_home: 1,

@@ -1,4 +1,4 @@
-"""Floats, sick calls, census changes, on-call, time off, parts and undo all meet on one shift.
+"""Floats, call-offs, census changes, on-call, time off, parts and undo all meet on one shift.
 
 After each step, the board, House, the scheduler's grid and the API must give the ledger's count.
 """
@@ -53,6 +53,11 @@ def the_api(night, unit):
 
 def the_board(night, unit):
     html, counts = night.manager.get(f"/units/{unit.pk}/board/").text, counts_ahead(night, unit)
+    assert set(map(int, re.findall(r'id="call-off-(\d+)"', html))) == {
+        waiting.number
+        for waiting in night.ledger.call_offs
+        if any(piece.row.unit == unit for piece in night.pieces_called_off(waiting))
+    }
     if night.ledger.now < 9:  # After 4a, the two weeks start with Thursday.
         row = html.partition(">Wed Mar 3</a></th>")[2].partition("</tr>")[0]
         assert_is_the_tightest(*re.findall(r"RN <b>(\d+)/(\d+)</b>", row), counts)
