@@ -18,7 +18,7 @@ def make_charge(*, by: Actor, shift: Shift, seen: str = "") -> None:
             raise Refusal(Code.BAD_INPUT, "That shift is open, so there is nobody to make charge.")
         require_on_the_floor(shift, "made charge")
         coverage = Coverage(change.unit, change.now, shift.workday, days=1)
-        crew = coverage.duties_in(key) if (key := coverage.key_of(shift.pk)) else []
+        crew = coverage.placed.crew_of(shift.pk)
         own = [duty for duty in crew if duty.holder_id == person.pk and duty.ends_at > change.now]
         hours = [remaining_hours(duty, change.now) for duty in own]
         replaced = [

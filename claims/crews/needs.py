@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from claims.records.coverage import Coverage, CrewKey, Part
+from claims.records.coverage import Coverage
+from claims.records.placement import CrewKey, Part
 from claims.roster.models import Adjustment, Shift
 from claims.roster.parts import remaining_hours
 from claims.rules.headcount import Headcount, Stretch, tightest
@@ -71,8 +72,7 @@ def take_off_without_cover(
     changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool
 ) -> Vacated:
     change = changes[shift.unit_id]
-    before = Coverage(change.unit, change.now, shift.workday, days=1)
-    keys = {duty.pk: before.key_of(duty.pk) for duty in before.duties}
+    keys = Coverage(change.unit, change.now, shift.workday, days=1).placed.keys_by_shift
     vacated = take_off_sick(changes, shift, reason=reason, never_came=never_came, covers=False)
     for piece, _ in vacated:
         if piece.kind == FLOOR and (key := keys.get(piece.pk)):

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from claims.messages.models import MESSAGE_LENGTH, Reader, StaffMessage
 from claims.messages.texts import body_of
-from claims.records.coverage import Coverage, working_day
+from claims.records.coverage import Coverage
+from claims.records.staffing import working_day
 from claims.rules.kinds import ON_CALL
 from claims.sheets.interview import fingerprint
 from claims.staff.formats.names import role_key, tidy

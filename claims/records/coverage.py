@@ -1,18 +1,15 @@
-"""Coverage groups a unit's shifts and counts into days, evenings and nights."""
+"""Coverage counts each of a unit's crews, and finds the gaps in them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
-from enum import IntEnum
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from claims.records.charge import with_charge
 from claims.records.crews import Crew, Duty, Gap, is_leftover
-from claims.records.rosters import DAY, Rosters
-from claims.records.staffing import FIRST_HOUR, DatedNeed, Staffing, rosters_for
-from claims.records.staffing import working_day as working_day
-from claims.roster.models import Adjustment
+from claims.records.placement import CrewKey, Part, Placement
+from claims.records.rosters import Rosters
+from claims.records.staffing import DatedNeed, Staffing, rosters_for, working_day
 from claims.rules.headcount import Headcount, Stretch, tightest
 from claims.rules.needs import Need
 from claims.staff.formats.local_time import Span, joined
@@ -20,23 +17,6 @@ from claims.staff.models import Unit
 
 DAYS_SHOWN = 14
 NEXT_WITHIN = timedelta(hours=12)
-
-
-class Part(IntEnum):
-    """A shift's start decides its part of the day. Each value is the first hour of a part."""
-
-    DAY = FIRST_HOUR
-    EVENING = 12
-    NIGHT = 18
-
-    @classmethod
-    def at(cls, hour: int) -> "Part":
-        if cls.DAY <= hour < cls.NIGHT:
-            return cls.DAY if hour < cls.EVENING else cls.EVENING
-        return cls.NIGHT
-
-
-CrewKey = tuple[date, Part]
 
 
 class CountRow(NamedTuple):
@@ -61,7 +41,7 @@ class Coverage:
         self.staffing = Staffing(unit, now, first, days, planned=planned, rosters=rosters)
         self.dates, self.needs = self.staffing.dates, self.staffing.needs
         self.handover = timedelta(minutes=unit.handover_minutes)
-        self._key_at = cache(self._crew_key_at)
+        self.placed = Placement(self.staffing, self.clock, self.handover)
 
     @classmethod
     def of_units(cls, units: Sequence[Unit], now: datetime, days: int) -> list["Coverage"]:
@@ -76,34 +56,25 @@ class Coverage:
 
     @cached_property
     def crews(self) -> dict[CrewKey, Crew]:
-        keys = (key for key in {*self._keys, *self._others} if key[0] in self.dates)
-        crews = {key: self.crew(key) for key in sorted(keys)}
+        placed = self.placed
+        crews = {
+            key: self._crew(key, placed.shifts[key], placed.needs[key], placed.others[key])
+            for key in sorted({*placed.keys, *placed.others})
+            if key[0] in self.dates
+        }
         return {key: crew for key, crew in crews.items() if crew.has_counts or crew.others}
-
-    def crew(self, key: CrewKey) -> Crew:
-        return self._crew(key, self._shifts[key], self._needs[key], self._others.get(key, []))
 
     @cached_property
     def duties(self) -> list[Duty]:
         """Return the floor shifts in order, with each crew's charge nurse marked."""
         in_charge = {
-            duty.pk: duty for crew in self._shifts.values() for duty in crew if duty.in_charge
+            duty.pk: duty for crew in self.placed.shifts.values() for duty in crew if duty.in_charge
         }
         return [in_charge.get(duty.pk, duty) for duty in self.staffing.shifts]
 
-    def duties_in(self, key: CrewKey) -> list[Duty]:
-        return self._shifts.get(key, [])
-
-    def adjustments_to(self, key: CrewKey) -> list[Adjustment]:
-        return self._adjustments.get(key, [])
-
-    def key_of(self, shift_id: int) -> CrewKey | None:
-        """Return the crew that a floor shift is in."""
-        return self._keys_by_shift.get(shift_id)
-
     def key_on_now(self, role: str) -> CrewKey | None:
         """Return the crew that a role's count is for right now."""
-        keys = (key for key in self._keys if key[0] <= self.dates[0])
+        keys = (key for key in self.placed.keys if key[0] <= self.dates[0])
         on_now = [
             key
             for key in keys
@@ -111,11 +82,14 @@ class Coverage:
                 hours.starts_at <= self.now < hours.ends_at for hours in self.hours_of(key, role)
             )
         ]
-        return max(on_now, key=lambda key: len(self._shifts[key]), default=None)
+        return max(on_now, key=lambda key: len(self.placed.shifts[key]), default=None)
 
     def hours_of(self, key: CrewKey, role: str) -> list[Span]:
         """Return the hours for which a crew's role is counted."""
-        needs, shifts = _hours_by_need(self._needs[key]), _hours_by_role(self._shifts[key])
+        needs, shifts = (
+            _hours_by_need(self.placed.needs[key]),
+            _hours_by_role(self.placed.shifts[key]),
+        )
         hours = needs[role, True] or shifts[role, True]
         return joined(map(self.staffing.of_role(role).counted, hours))
 
@@ -139,11 +113,11 @@ class Coverage:
     def up_next(self) -> list[Crew]:
         """Return every crew that starts soon, so that one early starter hides no other crew."""
         coming = []
-        for key in self._keys:
-            shifts = [shift for shift in self._shifts[key] if shift.starts_at > self.now]
-            needs = [dated for dated in self._needs[key] if dated.starts_at > self.now]
+        for key in self.placed.keys:
+            shifts = [shift for shift in self.placed.shifts[key] if shift.starts_at > self.now]
+            needs = [dated for dated in self.placed.needs[key] if dated.starts_at > self.now]
             if shifts or any(dated.need.role for dated in needs):
-                others = [duty for duty in self._others.get(key, ()) if duty.starts_at > self.now]
+                others = [duty for duty in self.placed.others[key] if duty.starts_at > self.now]
                 coming.append((_first_start(shifts, needs), (key, shifts, needs, others)))
         coming.sort(key=lambda entry: entry[0])
         soon = [entry for entry in coming if entry[0] <= self.now + NEXT_WITHIN] or coming[:1]
@@ -209,13 +183,15 @@ class Coverage:
     @cached_property
     def _gaps(self) -> list[Gap]:
         """Return every gap that is not over, in order. If crews overlap, the earlier one has it."""
-        open_shifts = self._by_crew([duty for duty in self.staffing.shifts if not duty.holder_id])
+        open_shifts = self.placed.by_crew(
+            [duty for duty in self.staffing.shifts if not duty.holder_id]
+        )
         found: list[Gap] = []
         listed: dict[tuple[str, bool], list[Stretch]] = defaultdict(list)
-        keys = {*open_shifts, *self._needs, *self._adjustments}
+        keys = {*open_shifts, *self.placed.needs, *self.placed.adjustments}
         for key in sorted(key for key in keys if key[0] <= self.dates[-1]):
-            needed = _hours_by_need(self._needs[key])
-            for adjustment in self.adjustments_to(key):
+            needed = _hours_by_need(self.placed.needs[key])
+            for adjustment in self.placed.adjustments[key]:
                 needed[adjustment.role.name, True].append(Span.of(adjustment))
             vacant = _hours_by_role(open_shifts[key])
             for who, is_role in {**needed, **vacant}:
@@ -269,90 +245,6 @@ class Coverage:
 
     def _headcount(self, who: str, is_role: bool) -> Headcount:
         return self.staffing.of_role(who) if is_role else self.staffing.of_qualification(who)
-
-    @cached_property
-    def _keys(self) -> list[CrewKey]:
-        """Return the crews' keys in order. Last night is among them, since it may still be on."""
-        keys = {key for key in {*self._shifts, *self._needs} if key[0] <= self.dates[-1]}
-        return sorted(key for key in keys if self._shifts[key] or self._needs[key])
-
-    @cached_property
-    def _shifts(self) -> dict[CrewKey, list[Duty]]:
-        crews = self._by_crew(self.staffing.shifts)
-        crews.update({key: with_charge(crew, self.handover) for key, crew in crews.items()})
-        return crews
-
-    @cached_property
-    def _keys_by_shift(self) -> dict[int, CrewKey]:
-        return {duty.pk: key for key, crew in self._shifts.items() for duty in crew}
-
-    @cached_property
-    def _others(self) -> dict[CrewKey, list[Duty]]:
-        """Group the other kinds of shift. A 1p class joins the day crew, unless one starts then."""
-        found: dict[CrewKey, list[Duty]] = defaultdict(list)
-        for (day, part), duties in self._by_crew(self.staffing.others).items():
-            earlier = (key for key in self._keys if key[0] == day and key[1] <= part)
-            found[max(earlier, default=(day, part))] += duties
-        return dict(found)
-
-    @cached_property
-    def _adjustments(self) -> dict[CrewKey, list[Adjustment]]:
-        found = defaultdict(list)
-        for adjustment in self.staffing.adjustments:
-            found[adjustment.day, Part(adjustment.part)].append(adjustment)
-        return dict(found)
-
-    @cached_property
-    def _needs(self) -> dict[CrewKey, list[DatedNeed]]:
-        by_crew = defaultdict(list)
-        for dated in self.staffing.dated_needs:
-            by_crew[self._key_at(dated.starts_at)].append(dated)
-        return by_crew
-
-    def _by_crew(self, shifts: list[Duty]) -> dict[CrewKey, list[Duty]]:
-        by_crew = defaultdict(list)
-        key_for = cache(self._crew_key_for)  # Most shifts have the same role and hours.
-        for shift in shifts:
-            began = self._whole_starts[shift.whole_id]
-            key = key_for(shift.role, shift.starts_at, shift.ends_at, began, shift.workday)
-            by_crew[key].append(shift)
-        return by_crew
-
-    @cached_property
-    def _whole_starts(self) -> dict[int, datetime]:
-        shifts = [*self.staffing.shifts, *self.staffing.others]
-        return {shift.whole_id: shift.starts_at for shift in reversed(shifts)}
-
-    @cached_property
-    def _needs_by_date(self) -> dict[tuple[str, date], list[DatedNeed]]:
-        by_date = defaultdict(list)
-        for dated in self.staffing.dated_needs:
-            by_date[dated.need.role, self.clock.date_of(dated.starts_at)].append(dated)
-        return by_date
-
-    def _crew_key_for(
-        self, role: str, start: datetime, end: datetime, began: datetime, workday: date | None
-    ) -> CrewKey:
-        """Return the crew of the need that a shift serves, or else of the time when it `began`.
-
-        A piece after midnight stays with a crew of its workday.
-        """
-        middle = Span(start, end).middle
-        today = self.clock.date_of(middle)
-        served = [
-            dated.starts_at
-            for day in (today - DAY, today)
-            for dated in self._needs_by_date[role, day]
-            if dated.starts_at <= middle < dated.ends_at
-        ]
-        served.sort(key=lambda need_start: abs(need_start - start))
-        keys = [self._key_at(moment) for moment in [*served, began]]
-        if workday and workday < self.clock.date_of(start):
-            return next((key for key in keys if key[0] == workday), (workday, Part.NIGHT))
-        return keys[0]
-
-    def _crew_key_at(self, start: datetime) -> CrewKey:
-        return working_day(self.clock, start), Part.at(self.clock.local(start).hour)
 
 
 def shifts_needed(needs: Iterable[Need], role: str, day: date) -> int:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from claims.records.arrivals import Arrivals
 from claims.records.charge import charge_choices
-from claims.records.coverage import Coverage, CrewKey, Part
+from claims.records.coverage import Coverage
 from claims.records.crews import Crew, Duty
 from claims.records.gaps import GapCard, Gaps
+from claims.records.placement import CrewKey, Part
 from claims.rules.headcount import tightest
 from claims.rules.kinds import ORIENTATION
 from claims.staff.formats.local_time import Span
@@ -81,7 +82,7 @@ def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing], arrivals: Arrivals) 
 
 def _questions_about_charge(coverage: Coverage, keys: set[CrewKey]) -> Iterator[list[Duty]]:
     for key in sorted(keys):
-        choices = charge_choices(coverage.duties_in(key), coverage.now, coverage.handover)
+        choices = charge_choices(coverage.placed.shifts[key], coverage.now, coverage.handover)
         if choices is not None:
             yield choices
 
@@ -90,7 +91,7 @@ def _control(gaps: Gaps, key: CrewKey, role: str, crew: Crew) -> NeedControl | N
     coverage, staffing, count = gaps.coverage, gaps.coverage.staffing, crew.count
     if not any(hours.ends_at > coverage.now for hours in coverage.hours_of(key, role)):
         return None
-    if not any(adjustment.role.name == role for adjustment in coverage.adjustments_to(key)):
+    if not any(adjustment.role.name == role for adjustment in coverage.placed.adjustments[key]):
         return NeedControl(*key)
     hours = Span(max(count.starts_at, coverage.now), count.ends_at)
     usual = tightest(staffing.if_not_adjusted(role).between(*hours))

@@ -8,8 +8,9 @@ from functools import cache, cached_property
 from statistics import mode
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage, working_day
+from claims.records.coverage import Coverage
 from claims.records.crews import SHORTEST_SHOWN, Gap
+from claims.records.staffing import working_day
 from claims.roster.models import Leave, Shift
 from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_on

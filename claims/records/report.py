@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from claims.records.absences import low_census_hours
 from claims.records.added_overtime import added_overtime
-from claims.records.coverage import Coverage, Part
+from claims.records.coverage import Coverage
 from claims.records.crews import SHORTEST_SHOWN
 from claims.records.export import Writable, as_text
 from claims.records.fill_rate import outcomes_in
 from claims.records.hours_sheet import HOUR, HoursRow, hours_sheet
 from claims.records.periods import DAY, Period
+from claims.records.placement import Part
 from claims.rules.filling import Filling
 from claims.rules.headcount import Stretch, tightest
 from claims.staff.formats.local_time import Span

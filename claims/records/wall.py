@@ -4,8 +4,9 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from claims.records.coverage import Coverage, Part
+from claims.records.coverage import Coverage
 from claims.records.crews import Duty
+from claims.records.placement import Part
 from claims.roster.leave import time_off_of_staff
 
 

@@ -11,7 +11,8 @@ from claims.crews.needs import adjust_need
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.records.charge import charge_choices
-from claims.records.coverage import Coverage, Part
+from claims.records.coverage import Coverage
+from claims.records.placement import Part
 from claims.rules.kinds import CLASS, ON_CALL
 from claims.sheets.files.workbook import read_text
 from claims.staff.changes import OPERATOR
@@ -64,7 +65,7 @@ def play(unit: Unit, now: datetime) -> None:
     set_qualification(by=scheduler, member=relief, name="Charge", last_day=None)
     coverage = Coverage(unit, now, today - DAY, days=4)
     for key in coverage.crews:
-        for duty in (charge_choices(coverage.duties_in(key), now, coverage.handover) or [])[:1]:
+        for duty in (charge_choices(coverage.placed.shifts[key], now, coverage.handover) or [])[:1]:
             make_charge(by=scheduler, shift=unit.shifts.get(pk=duty.pk))
 
 

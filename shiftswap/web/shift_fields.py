@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from claims.planning.grid.editing import usual_hours
-from claims.records.coverage import Part
+from claims.records.placement import Part
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, remaining_hours
 from claims.rules.kinds import FLOOR, kind_choices

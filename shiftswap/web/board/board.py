@@ -13,11 +13,12 @@ from claims.floating.float_list import away_from_or_to
 from claims.records.arrivals import Arrivals
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
-from claims.records.coverage import DAYS_SHOWN, Coverage, working_day
+from claims.records.coverage import DAYS_SHOWN, Coverage
 from claims.records.crew_panels import panels_to_change
 from claims.records.gaps import Gaps
 from claims.records.history import CHANGES_SHOWN, latest_changes
 from claims.records.noticeboard import on_offer, texts_off
+from claims.records.staffing import working_day
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.texting import names_at

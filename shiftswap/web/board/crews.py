@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from claims.crews import charge, needs
-from claims.records.coverage import Part
+from claims.records.placement import Part
 from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
 from claims.swaps.texts import describe

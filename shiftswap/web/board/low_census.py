@@ -11,8 +11,9 @@ from django.views.decorators.http import require_POST
 
 from claims.floating import low_census
 from claims.floating.send_home_list import already_off, whom_to_send_home
-from claims.records.coverage import Coverage, working_day
+from claims.records.coverage import Coverage
 from claims.records.crews import Crew
+from claims.records.staffing import working_day
 from claims.roster.models import Shift
 from claims.staff.formats.local_time import day_name
 from claims.staff.models import Access, Unit

@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from claims.records.coverage import Coverage, working_day
+from claims.records.coverage import Coverage
 from claims.records.history import changes_since_yesterday, search_history
+from claims.records.staffing import working_day
 from claims.records.to_enter import (
     mark_entered,
     undo_checkoff,

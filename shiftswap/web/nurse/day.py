@@ -7,7 +7,7 @@ from django.http import Http404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from claims.records.coverage import Coverage, Part
+from claims.records.coverage import Coverage
 from claims.records.crew_panels import Panel
 from claims.records.crews import Duty
 from claims.records.nurse.card import State
@@ -15,6 +15,7 @@ from claims.records.nurse.cards import cards_for
 from claims.records.nurse.coworkers import Coworker, coworkers_on
 from claims.records.nurse.month import WEEKS_SHOWN
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
+from claims.records.placement import Part
 from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.kinds import FLOOR, ORIENTATION

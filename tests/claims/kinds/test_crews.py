@@ -4,7 +4,8 @@ import pytest
 
 from claims.crews.charge import make_charge
 from claims.crews.needs import adjust_need, record_sick_call_without_cover
-from claims.records.coverage import Coverage, Part
+from claims.records.coverage import Coverage
+from claims.records.placement import Part
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.models import Access

@@ -14,7 +14,7 @@ from claims.crews.needs import adjust_need
 from claims.floating.call_ins import call_in
 from claims.floating.floats import float_nurse
 from claims.floating.low_census import send_home
-from claims.records.coverage import Part
+from claims.records.placement import Part
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.refusals import Code

@@ -16,7 +16,7 @@ from claims.crews.needs import adjust_need, record_sick_call_without_cover
 from claims.floating.call_ins import call_in
 from claims.floating.floats import float_nurse
 from claims.floating.low_census import call_back, send_home
-from claims.records.coverage import Part
+from claims.records.placement import Part
 from claims.records.to_enter import write_differences
 from claims.roster.leave import set_leave
 from claims.roster.models import Adjustment, DaysOff, Leave, Shift
