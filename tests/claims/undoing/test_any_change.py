@@ -27,11 +27,12 @@ from claims.staff.models import Membership
 from claims.staff.refusals import Refusal
 from claims.staff.units import role_named
 from claims.swaps import assignments, postings
+from claims.swaps.absences.call_offs import accept_call_off, call_off
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.approvals import approve_claim
 from claims.swaps.filling.incentives import standing_incentives
 from claims.swaps.filling.vacancies import set_incentive
-from claims.swaps.models import Away, Claim, Posting
+from claims.swaps.models import Away, CallOff, Claim, Posting
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.people.roles import correct_shift_roles, shifts_in_former_role
 from claims.time_off import actions as time_off
@@ -160,6 +161,10 @@ class Manager:
     def sick_call(self):
         record_sick_call(by=self.by, shift=self._held(), never_came=self.dice.random() < 0.3)
 
+    def accept_call_off(self):
+        request = self._any(CallOff.objects.waiting(database_now()))
+        accept_call_off(by=self.by, request=request, unit=request.unit)
+
     def float_nurse(self):
         shift = self._held()
         [to] = [unit for unit in self.units if unit != shift.unit]
@@ -229,7 +234,7 @@ class Manager:
     def meanwhile(self):
         """The rest of the floor does something, which is not undone."""
         nurse, day = self.dice.choice(self.nurses), self.dice.choice([TUE, WED, THU])
-        match self.dice.randrange(5):
+        match self.dice.randrange(6):
             case 0:
                 self.floor.claim(nurse, self._open_posting())
             case 1:
@@ -241,6 +246,9 @@ class Manager:
                 set_incentive(by=self.by, posting=self._open_posting(), label="Bonus", amount=120)
             case 4:
                 self.floor.wait(minutes=self.dice.choice([20, 200]))
+            case 5:
+                shift = self._held()
+                call_off(by=shift.holder, shift=shift)
 
 
 CHANGES = [name for name in vars(Manager) if not name.startswith("_") and name != "meanwhile"]
