@@ -161,6 +161,12 @@ def texts_tried(recipient: str, *, starting: str = "") -> QuerySet[Message]:
     return texts.order_by("-pk")
 
 
+def last_text_failed_among(recipients: Iterable[str]) -> set[str]:
+    tried = Message.objects.filter(recipient__in=recipients, tries__gt=0)
+    last = tried.order_by("recipient", "-pk").distinct("recipient").only("recipient", "status")
+    return {text.recipient for text in last if text.has_failed}
+
+
 def count_set_off_by(account: str, *, since: datetime) -> int:
     """Count the texts charged to this account's daily limit, except those that were dropped."""
     charged = Message.objects.filter(set_off_by=account, created_at__gt=since)

@@ -15,11 +15,13 @@ from claims.sheets.interview import fingerprint
 from claims.staff.formats.names import role_key, tidy
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.texting import devices_of
 from claims.staff.unreachable import why_unreachable
 from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
 from notifications.carrier.flow import Flow, flow_at
 from notifications.carrier.pacing import time_for_a_segment
 from notifications.channels.sms.gsm import segments_in
+from notifications.questions import last_text_failed_among
 from notifications.terms import SMS
 
 MOST_IN_A_DAY = 20
@@ -77,7 +79,14 @@ class Plan:
 
     @cached_property
     def unreachable(self) -> dict[Person, str]:
-        return why_unreachable(self.readers)
+        """Return who probably can't be reached. A phone whose last text failed is tried anyway."""
+        devices = devices_of(self.readers)
+        phones = {one.phone: one for one in self.readers if one.phone and one.pk not in devices}
+        failed = {
+            phones[phone]: "Our last text to them failed, but we will try again."
+            for phone in sorted(last_text_failed_among(phones))
+        }
+        return failed | why_unreachable(self.readers)
 
     @cached_property
     def reached(self) -> list[Person]:
@@ -127,7 +136,7 @@ class Plan:
         if not self._group:
             raise Refusal(Code.NOT_FOUND, "Nobody else is in that group, so nothing was sent.")
         if not self.readers:
-            raise AlreadyDone("That message was just sent, so it was not sent again.")
+            raise AlreadyDone("That message was just sent, so it is not sent again.")
         today = StaffMessage.objects.filter(sent_at__gt=self.now - timedelta(hours=24))
         for unit in self.draft.units:
             if (

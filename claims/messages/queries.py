@@ -35,13 +35,15 @@ def pinned_for(viewer: Viewer, now: datetime) -> list[Reader]:
     return list({reader.message_id: reader for reader in ordered}.values())
 
 
-def recent_messages(unit: Unit, now: datetime) -> QuerySet[StaffMessage]:
+def recent_messages(unit: Unit, seen: Collection[Unit], now: datetime) -> QuerySet[StaffMessage]:
+    """Return a unit's messages, counting only the readers on the units that are `seen`."""
     messages = StaffMessage.objects.filter(
         unit_ids__contains=[unit.pk], expires_at__gt=now - LISTED_FOR
     )
-    has_acknowledged = Q(readers__acknowledged_at__isnull=False)
+    is_seen = Q(readers__unit__in=seen)
+    has_acknowledged = is_seen & Q(readers__acknowledged_at__isnull=False)
     counted = messages.annotate(
-        sent_to=Count("readers__person", distinct=True),
+        sent_to=Count("readers__person", distinct=True, filter=is_seen),
         acknowledged=Count("readers__person", distinct=True, filter=has_acknowledged),
     )
     return counted.select_related("sender").order_by("-pk")

@@ -81,7 +81,8 @@ class MessageForm(forms.Form):
 def write(request: SignedIn, unit: Unit) -> HttpResponse:
     """Show what a message would do, and send it only if that is what the sender last saw."""
     sender, now, plan = request.viewer.person, timezone.now(), None
-    form = MessageForm(posted(request), unit, request.viewer.units(Access.CHARGE))
+    own_units = request.viewer.units(Access.CHARGE)
+    form = MessageForm(posted(request), unit, own_units)
     if form.is_valid():
         draft, seen = form.draft(), request.POST.get("send", "")
         sent: list[Plan] = []  # This stays empty if the form was sent twice.
@@ -98,7 +99,7 @@ def write(request: SignedIn, unit: Unit) -> HttpResponse:
         "unit": unit,
         "form": form,
         "plan": plan,
-        "recent": recent_messages(unit, now),
+        "recent": recent_messages(unit, own_units, now),
     }
     return render(request, "messages/write.html", page)
 

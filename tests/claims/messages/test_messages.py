@@ -95,6 +95,21 @@ def test_it_is_not_sent_if_the_words_or_the_readers_changed_after_the_preview(fl
     assert not StaffMessage.objects.exists()
 
 
+def test_a_phone_whose_last_text_failed_is_not_counted_on_but_is_tried(floor):
+    send(floor, "Earlier")
+    floor.wait(minutes=1), floor.clear_texts()
+    Message.objects.filter(recipient=floor.maria.phone).update(status="failed")
+    grace, path = floor.browser(floor.grace), floor.url("messages/")
+
+    page, form = preview(grace, path)
+
+    assert "Reaches 4 of 5" in page
+    assert "Can't reach Maria Lopez. Our last text to them failed" in page
+    grace.tap(path, form), floor.wait(minutes=1)
+    assert SNOW in floor.text(floor.maria)
+    assert "Reaches 5 of 5" in preview(grace, path, body="Rain.")[0]
+
+
 def test_each_group(floor):
     floor.shift(floor.maria, MON), floor.shift(floor.keisha, MON, role="CNA", kind="on call")
     floor.shift(floor.denise, MON, NIGHT), floor.shift(floor.linh, TUE)
@@ -123,6 +138,9 @@ def test_a_supervisor_writes_to_several_units_and_nobody_gets_it_twice(floor):
     assert SNOW in floor.text(floor.maria)
     message = StaffMessage.objects.get()
     assert "Olive" not in status(floor, message)
+    total = f"0 of {message.readers.filter(unit=floor.unit).count()} got it"
+    assert total in status(floor, message)
+    assert total in floor.browser(floor.grace).read(floor.url("messages/"))
     with refused(Code.NOT_YOURS):
         withdraw_message(by=floor.grace, message=message)
     with refused(Code.NOT_YOURS):
