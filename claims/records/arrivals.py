@@ -27,9 +27,13 @@ class CallOffNow:
     @classmethod
     def all_of(cls, requests: CallOffQuerySet, now: datetime) -> list["CallOffNow"]:
         found = requests.select_related("person", "unit", "shift", "closed_by")
-        return [
+        call_offs = [
             cls(request, request.pieces(now), now) for request in found.order_by("starts_at", "pk")
         ]
+        for call_off in call_offs:
+            if call_off.is_waiting:
+                call_off.request.follow(call_off.pieces)
+        return call_offs
 
     @property
     def is_waiting(self) -> bool:
@@ -125,10 +129,15 @@ class Unread(NamedTuple):
     person: Person
     texts: list[UnreadText]
     shifts: list[Shift]  # the first piece of each shift that they are due for on this unit
+    now: datetime
 
     @property
     def last(self) -> UnreadText:
         return self.texts[-1]
+
+    @property
+    def orientees(self) -> list[str]:
+        return orientees_left_by(self.shifts, self.now)
 
 
 def unread_by_person(ids: Collection[int], now: datetime) -> list[Unread]:
@@ -143,5 +152,5 @@ def unread_by_person(ids: Collection[int], now: datetime) -> list[Unread]:
             shift for shift in shifts if (shift.holder_id, shift.unit_id) == (person.pk, unit_id)
         ]
         firsts = {shift.whole_id: shift for shift in own}
-        cards.append(Unread(person, texts, sorted(firsts.values(), key=Span.of)))
+        cards.append(Unread(person, texts, sorted(firsts.values(), key=Span.of), now))
     return cards

@@ -84,6 +84,11 @@ def rest_of_day(shift: Shift, now: datetime) -> RestOfDay:
     return rest
 
 
+def separate_on_its_unit(shift: Shift, now: datetime) -> list[Shift]:
+    """Return the shifts that a sick call on this one would leave its unit still counting on."""
+    return [other for other in rest_of_day(shift, now).separate if other.unit_id == shift.unit_id]
+
+
 def one_by_one(pieces: Iterable[Shift]) -> Iterator[Shift]:
     """Read each of a nurse's pieces again in its turn, since moving one can rejoin the others."""
     for piece in pieces:

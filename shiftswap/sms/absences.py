@@ -1,12 +1,11 @@
 """This module acts on SICK and LATE, and on UNDO for a call-off."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from claims.records.arrivals import Arrivals
 from claims.roster.models import Shift
-from claims.staff.models import Person
 from claims.staff.refusals import Code, Refusal
 from claims.staff.viewer import Viewer
 from claims.swaps.absences.call_offs import call_off, withdraw_call_off
@@ -16,19 +15,16 @@ from claims.swaps.models import CallOff
 from claims.swaps.texts import when
 from claims.swaps.texts.postings import OFFERS
 from claims.swaps.trades.texts import TRADE_OFFER
-from claims.swaps.workdays import workdays_of
 from notifications.channels.sms.inbox import Received
 from notifications.questions import texts_tried
 from notifications.terms import STAFF_MESSAGE
 from shiftswap.sms.answers import answer, answering_refusals, require_fresh
+from shiftswap.sms.coming_workdays import Pieces, coming_workdays, how_to_call_off
 from shiftswap.sms.reading_absences import NEAR, CallOffText
 from shiftswap.sms.unread import IS_PASSED_ON, NOT_RECORDED, desk_for, pass_on
 
 # For this long after one of these texts, "Can't work tomorrow" may only be an answer to it.
 INVITATIONS, INVITES_FOR = {*OFFERS, TRADE_OFFER, STAFF_MESSAGE}, timedelta(hours=12)
-MOST_CHOICES = 2
-
-Pieces = list[Shift]  # the unfinished pieces of one workday
 
 
 def may_only_decline(reply: Received, text: CallOffText) -> bool:
@@ -44,16 +40,13 @@ def call_off_by_text(reply: Received, viewer: Viewer, text: CallOffText) -> None
     A call-off that arrives late is still used, because a person decides on it.
     """
     person = viewer.person
-    coming = _coming_workdays(person, reply.now)
+    coming = coming_workdays(person, reply.now)
     meant = [pieces for pieces in coming if text.may_mean(pieces[0], reply.sent_at)]
     # Without this, saying it again after it was accepted would call off for the next shift.
     accepted = Arrivals.of_person(person, reply.now).accepted
     if off := [request for request in accepted if text.may_mean(request.shift, reply.sent_at)]:
-        others = (
-            f" To call off for another shift, {_choices(coming[:1], coming, reply.now)}."
-            if coming
-            else ""
-        )
+        how = how_to_call_off(coming[:1], coming, accepted, reply.now)
+        others = how and f" To call off for another shift, {how}."
         says = f"You are already off {when(off[0].unit, off[0])}.{others}"
         answer(reply, viewer, says, unit=off[0].unit)
     elif len(meant) == 1:
@@ -61,12 +54,13 @@ def call_off_by_text(reply: Received, viewer: Viewer, text: CallOffText) -> None
             call_off(by=person, shift=meant[0][0], asked_at=reply.sent_at)
     else:
         pass_on(reply, viewer, is_call_off=True)
-        _ask_which(reply, viewer, text, meant, coming)
+        offered = how_to_call_off(meant or coming, coming, accepted, reply.now)
+        _ask_which(reply, viewer, text, meant, coming, offered)
 
 
 def report_late_by_text(reply: Received, viewer: Viewer, minutes: int) -> None:
     """Report a late arrival for the workday whose start is nearest."""
-    starts = [pieces[0] for pieces in _coming_workdays(viewer.person, reply.now)]
+    starts = [pieces[0] for pieces in coming_workdays(viewer.person, reply.now)]
     if not (near := [shift for shift in starts if can_be_late_for(shift, reply.now)]):
         says = "You have no shift that is about to start, so nothing changed."
         says += f" {IS_PASSED_ON}" if pass_on(reply, viewer) else ""
@@ -100,7 +94,12 @@ def _passing_on_if_refused(
 
 
 def _ask_which(
-    reply: Received, viewer: Viewer, text: CallOffText, meant: list[Pieces], coming: list[Pieces]
+    reply: Received,
+    viewer: Viewer,
+    text: CallOffText,
+    meant: list[Pieces],
+    coming: list[Pieces],
+    offered: str,
 ) -> None:
     if meant:
         why = "Which shift?"
@@ -108,38 +107,7 @@ def _ask_which(
         why = "We found no shift at that time."
     else:
         why = f"You have no shift in the next {NEAR // timedelta(hours=1)} hours."
-    offered = [pieces for pieces in meant or coming if not pieces[0].unit.requires_phone_call]
     unit = (meant or coming)[0][0].unit if coming else None
     desk = desk_of(unit) if unit else desk_for(viewer, reply.now)
-    how = f"{_choices(offered, coming, reply.now)}, or call {desk}" if offered else f"call {desk}"
+    how = f"{offered}, or call {desk}" if offered else f"call {desk}"
     answer(reply, viewer, f"{NOT_RECORDED} {why} To call off, {how}.", unit=unit)
-
-
-def _choices(offered: Sequence[Pieces], coming: Sequence[Pieces], now: datetime) -> str:
-    """Say what to reply for each workday. The time is needed only if two share a day."""
-
-    def choice(first: Shift, last: Shift) -> str:
-        clock = first.unit.clock
-        day = clock.weekday(first.starts_at)
-        text = CallOffText(says_sick=True, day=day.lower())
-        is_clear = sum(text.may_mean(pieces[0], now) for pieces in coming) == 1
-        words = day if is_clear else f"{day} {clock.time(first.starts_at)}"
-        hours = clock.dated_span(first.starts_at, last.ends_at, dash="-")
-        return f"SICK {words.upper()} for {hours}"
-
-    return "reply " + " or ".join(
-        choice(pieces[0], pieces[-1]) for pieces in offered[:MOST_CHOICES]
-    )
-
-
-def _coming_workdays(person: Person, now: datetime) -> list[Pieces]:
-    """Return the unfinished workdays that a weekday's name can mean, in order."""
-    today = now.date()
-    workdays = workdays_of(person.pk, today - timedelta(days=2), today + timedelta(days=7))
-    ahead = (pieces for workday in workdays if (pieces := workday.pieces_ahead(now)))
-    if not (coming := list(ahead)):
-        return []
-    # Last night's shift may still be under way, and then its weekday cannot also mean next week.
-    first = coming[0][0]
-    end = min(first.workday, first.unit.clock.date_of(now)) + timedelta(days=7)
-    return [pieces for pieces in coming if pieces[0].unit.clock.date_of(pieces[0].starts_at) < end]

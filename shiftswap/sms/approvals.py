@@ -16,8 +16,10 @@ from claims.staff.viewer import Viewer
 from claims.swaps.absences.alerts import is_seen_on
 from claims.swaps.absences.call_offs import accept_call_off
 from claims.swaps.approvals import approve_claim, deny_claim
+from claims.swaps.filling.offers import needs_phone_calls
 from claims.swaps.models import CallOff, Claim, Posting
 from claims.swaps.texts import when
+from claims.swaps.workdays import separate_on_its_unit
 from notifications.channels.sms.inbox import Received
 from shiftswap.sms.answers import ROUNDING, answer, answering_refusals, require_fresh
 
@@ -49,7 +51,7 @@ def what_to_decide(viewer: Viewer, now: datetime) -> list[Waiting]:
     call_offs = CallOff.objects.waiting_on(list(units), now).exclude(person=viewer.person)
     claims = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
     waiting = [
-        Waiting(request.number, unit, _how_to_accept(request, unit))
+        Waiting(request.number, unit, _how_to_accept(request, unit, now))
         for request in call_offs.order_by("-pk")
         for unit in [units[vars(request)["works_on"]]]
     ]
@@ -88,14 +90,20 @@ def _decide_call_off(
             raise Refusal(Code.BAD_INPUT, _why_not_denied(request, unit, reply.now))
         require_fresh(reply, word)
         had_begun = reply.now > request.starts_at
+        here = [piece for piece in request.pieces(reply.now) if piece.unit == unit]
+        separate = separate_on_its_unit(here[0], reply.now) if here else []
         posting = accept_call_off(by=viewer.person, request=request, unit=unit)
         request.refresh_from_db()
-        answer(reply, viewer, _outcome(request, unit, posting, had_begun=had_begun), unit=unit)
+        says = _outcome(request, unit, posting, had_begun=had_begun)
+        says += "".join(f" They stay on {when(unit, other)}." for other in separate)
+        answer(reply, viewer, says, unit=unit)
 
 
 def _outcome(request: CallOff, unit: Unit, posting: Posting | None, *, had_begun: bool) -> str:
     says = f"You accepted {short(request.person.name)}'s call-off for {when(unit, request)}."
     says += f" It is open as shift {posting.number}." if posting else " No shift was posted."
+    if posting and needs_phone_calls(posting):
+        says += " We can't text anyone new, so call people."
     if had_begun:
         says += (
             f" The hours so far {'count' if request.was_under_way else 'do not count'} as worked."
@@ -123,7 +131,8 @@ def _unit_for(request: CallOff, units: list[Unit], now: datetime) -> Unit | None
     )
 
 
-def _how_to_accept(request: CallOff, unit: Unit) -> str:
+def _how_to_accept(request: CallOff, unit: Unit, now: datetime) -> str:
+    request.follow(request.pieces(now) or [request.shift])
     name, hours = short(request.person.name), when(unit, request)
     how = f"Reply APPROVE {request.number} to accept it."
     return f"{name}'s call-off for {hours} is still waiting. {how}"

@@ -60,6 +60,7 @@ _IS_COMING = re.compile(
     r"\b(?:(?:not|no longer) (?:sick|calling)|(?:still|im|but) coming|(?:ill|will) be there"
     r"|make it on time)\b"
 )
+_DATE = re.compile(r"[0-9]/[0-9]")  # Without its slash, "7/4" would read as 7 to 4 o'clock.
 _ON_TIME = re.compile(r"\bon time(?: after all)? ")
 _QUESTION = re.compile(r"[?¿؟👎😂🤣]|\b(?:am|will|have) i\b")
 _DAY = re.compile(
@@ -114,7 +115,7 @@ class CallOffText(NamedTuple):
 def read_call_off(body: str, *, signed: str) -> CallOffText | None:
     words = _HARMLESS_PHRASES.sub("", _plain_words(body))
     says_sick = bool(_SAYS_SICK.search(words))
-    if not (says_sick or _CANNOT_COME.search(words)):
+    if not (says_sick or _CANNOT_COME.search(words)) or _DATE.search(body):
         return None
     words = _SAYS_SICK.sub("", _CANNOT_COME.sub("", words))
     days = {_day_name(day) for day in _DAY.findall(words)}

@@ -136,8 +136,10 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
         commands = [
             f"UNDO {item.pk} for your call-off for {when(item.unit, item)}" for item in call_offs
         ]
+        what = "your claim on " if call_offs else ""
         commands += [
-            f"UNDO {posting.pk} for {when(posting.unit, hours)}" for posting, hours in candidates
+            f"UNDO {posting.pk} for {what}{when(posting.unit, hours)}"
+            for posting, hours in candidates
         ]
         which = "Which one" if call_offs else "Which claim"
         listed = "; ".join(commands[: 3 if call_offs else 4])
@@ -148,8 +150,8 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
         withdraw_by_text(reply, viewer, accepted[-1])  # The refusal says that it is too late.
     else:
         message = (
-            "You have no claim to undo, so your shifts have not changed. UNDO works for 10 "
-            "minutes after a claim, unless the shift changes."
+            "You have no claim or call-off to undo, so your shifts have not changed. UNDO works "
+            "for 10 minutes after a claim, unless the shift changes."
         )
         answer(reply, viewer, message)
 

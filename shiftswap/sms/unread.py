@@ -7,16 +7,17 @@ from datetime import datetime
 
 from claims.records.arrivals import Arrivals
 from claims.roster.models import Shift
-from claims.staff.models import Access
+from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.absences.texts import desk_of
-from claims.swaps.absences.unread_texts import pass_text_on, shift_due
+from claims.swaps.absences.unread_texts import pass_text_on, units_expecting
 from claims.swaps.texts import when
 from notifications.channels.sms.inbox import Received
 from notifications.channels.sms.stop_requests import calls_off
 from shiftswap.sms.acknowledgments import is_reaction
 from shiftswap.sms.answers import PASSED_ON, answer
 from shiftswap.sms.approvals import what_to_decide
+from shiftswap.sms.coming_workdays import coming_workdays, how_to_call_off
 from shiftswap.sms.reading_absences import NEAR, is_coming, mentions_being_late
 
 NOT_RECORDED = "Your call-off is NOT recorded."
@@ -56,15 +57,16 @@ def answer_unread(
     is_deciding = (
         word in {"APPROVE", "DENY"} and viewer.units(Access.CHARGE) and not may_be_call_off
     )
-    shift = pass_on(reply, viewer) if needs_reading and not is_deciding else None
-    unit, desk = shift.unit if shift else None, desk_for(viewer, reply.now)
-    passed_on = f" {IS_PASSED_ON} If it can't wait, call {desk}." if shift else ""
+    unit = pass_on(reply, viewer) if needs_reading and not is_deciding else None
+    desk = desk_for(viewer, reply.now)
+    passed_on = f" {IS_PASSED_ON} If it can't wait, call {desk}." if unit else ""
     word = word or ("LATE" if mentions_being_late(reply.body) else "")
     kind = "answer"  # The sender may think that the text worked, so this is not just a hint.
     arrivals = Arrivals.of_person(viewer.person, reply.now)
     if may_be_call_off or (needs_reading and arrivals.waiting):
-        says = _about_calling_off(viewer, arrivals, word, desk, is_passed_on=bool(shift))
-    elif reply.stop and shift:
+        kind = PASSED_ON if arrivals.waiting else kind  # An "OK" to that needs no answer.
+        says = _about_calling_off(viewer, arrivals, word, desk, is_passed_on=bool(unit))
+    elif reply.stop and passed_on:
         says = f"Your shifts have not changed, and texts are on until you reply STOP.{passed_on}"
     elif reply.stop:
         says = TEXTS_STILL_ON
@@ -72,7 +74,7 @@ def answer_unread(
         unit, says = waiting[0].unit, waiting[0].how + passed_on
     elif word:
         says = f"We didn't understand that, so nothing changed. {_how_to(word)}{passed_on}"
-    elif shift:
+    elif passed_on:
         urgent = f"If you can't come in, or it can't wait, call {desk}."
         kind, says = PASSED_ON, f"{IS_PASSED_ON} Your shifts have not changed. {urgent}"
     elif reply.stale:
@@ -82,17 +84,18 @@ def answer_unread(
     answer(reply, viewer, says, kind=kind, unit=unit)
 
 
-def pass_on(reply: Received, viewer: Viewer, *, is_call_off: bool = False) -> Shift | None:
-    """Put the text on the board if its sender is due at work, and return the shift that is due."""
-    if shift := shift_due(viewer.person, reply.now):
-        pass_text_on(
-            by=viewer.person,
-            unit=shift.unit,
-            body=reply.body,
-            sent_at=reply.sent_at,
-            is_call_off=is_call_off,
-        )
-    return shift
+def pass_on(reply: Received, viewer: Viewer, *, is_call_off: bool = False) -> Unit | None:
+    """Put the text on the board of any unit that expects its sender, and return the first."""
+    if not (units := units_expecting(viewer.person, reply.now)):
+        return None
+    pass_text_on(
+        by=viewer.person,
+        units=units,
+        body=reply.body,
+        sent_at=reply.sent_at,
+        is_call_off=is_call_off,
+    )
+    return units[0]
 
 
 def desk_for(viewer: Viewer, now: datetime) -> str:
@@ -117,8 +120,10 @@ def _about_calling_off(
         )
     if arrivals.accepted:
         request = arrivals.accepted[0]
-        off = f"You are off {when(request.unit, request)}, and no other call-off is recorded."
-        return f"{off} For any change, call {desk}. {fate}"
+        coming = coming_workdays(viewer.person, arrivals.now)
+        how = how_to_call_off(coming[:1], coming, arrivals.accepted, arrivals.now)
+        off = f"NO new call-off is recorded. You are off {when(request.unit, request)}."
+        return f"{off} For any change, {how and f'{how} or '}call {desk}. {fate}"
     shift = _next_shift(viewer, arrivals.now)
     by_phone = (shift.unit if shift else viewer.own_units[0]).requires_phone_call
     word = word or ("" if by_phone else "SICK")

@@ -24,6 +24,8 @@ from claims.staff.formats.local_time import DatedHours, Hours
 from claims.staff.formats.money import show_amount
 from claims.staff.formats.phones import show_phone
 from claims.staff.models import Unit
+from claims.swaps.models import UnreadText
+from claims.swaps.workdays import separate_on_its_unit
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import KEY_FIELD
 
@@ -190,6 +192,12 @@ def piece_on(call_off: CallOffNow, unit: Unit) -> Shift | None:
     return next((piece for piece in call_off.pieces if piece.unit_id == unit.pk), None)
 
 
+@register.filter
+def later_texts_on(call_off: CallOffNow, unit: Unit) -> list[UnreadText]:
+    return list(call_off.request.later_texts().filter(unit=unit))
+
+
+register.filter("separate_on_its_unit", separate_on_its_unit)
 register.filter("record_label", label_for)
 
 

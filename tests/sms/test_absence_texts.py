@@ -80,6 +80,7 @@ can't come in today or tomorrow
 sick today and tomorrow
 sick 2 days
 sick 519
+SICK 7/4
 sick next Friday
 I can't work Tuesdays
 can't work the extra shift

@@ -27,12 +27,12 @@ CHECK_EVERY = timedelta(seconds=30)
 Step = Callable[[WorkdayChanges, CallOff], object]
 
 
-def start_alerts(changes: WorkdayChanges, request: CallOff, asked_at: datetime) -> None:
+def start_alerts(changes: WorkdayChanges, request: CallOff) -> None:
     """Ask for an answer to a new call-off, and tell the nurse what to expect."""
     change = changes[request.unit_id]
     if not _alert(changes, request):
         _escalate(changes, request)
-    elif blockage(change.now) or change.now - asked_at >= ANSWER_WITHIN:
+    elif blockage(change.now) or change.now - request.asked_at >= ANSWER_WITHIN:
         _tell_to_phone(changes, request)
     else:
         occasion, cause = request.topic, f"{request.person.name} called off."

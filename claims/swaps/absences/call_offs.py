@@ -10,6 +10,7 @@ from claims.staff.refusals import AlreadyDone, Code, NotYours, Refusal
 from claims.swaps.absences import texts
 from claims.swaps.absences.alerts import locked_call_off, start_alerts
 from claims.swaps.absences.sick_calls import TakeOff, posting_for, take_off_sick
+from claims.swaps.absences.unread_texts import require_none_unseen
 from claims.swaps.checks import as_seen, require_own, require_unchanged
 from claims.swaps.models import CallOff, Posting, UnreadText, next_number
 from claims.swaps.texts import announce
@@ -38,6 +39,7 @@ def call_off(
             shift=pieces[0],
             workday=workday.day,
             was_under_way=asked_at >= workday.pieces[0].starts_at,
+            asked_at=asked_at,
             made_at=change.now,
         )
         request.follow(pieces)
@@ -45,7 +47,7 @@ def call_off(
         earlier_tries = UnreadText.objects.filter(person=by, unit__in=changes, is_call_off=True)
         earlier_tries.update(is_read=True)
 
-        start_alerts(changes, request, asked_at)
+        start_alerts(changes, request)
         return request
 
 
@@ -55,12 +57,14 @@ def accept_call_off(
     request: CallOff,
     unit: Unit,
     seen: str = "",
+    read_through: int = 0,
     never_came: bool | None = None,
     take_off: TakeOff = take_off_sick,
 ) -> Posting | None:
     """Record the sick call, and return the posting on `unit`, where the actor is in charge.
 
-    `seen` is the state of the nurse's first piece there. `never_came` is None if nobody was asked.
+    `seen` is the state of the nurse's first piece there, and `read_through` is the id of their
+    last text that the actor was shown. `never_came` is None if nobody was asked.
     """
     with locked_call_off(request, by, unit) as (changes, request):
         change = changes[unit.pk]
@@ -71,6 +75,7 @@ def accept_call_off(
             says = f"Those hours are now on {pieces[0].unit.name}, whose charge nurse must accept."
             raise Refusal(Code.CHANGED, says)
         require_unchanged(here[0], seen)
+        require_none_unseen(request.later_texts().filter(unit=unit, pk__gt=read_through))
         if never_came is None:
             never_came = _is_assumed_absent(change, request)
         vacated = [
@@ -90,7 +95,8 @@ def withdraw_call_off(*, by: Actor, request: CallOff, unit: Unit | None = None) 
             raise NotYours("That is not your call-off.")
         pieces = _require_waiting(change, request, CallOff.Status.WITHDRAWN)
         request.status, request.closed_by = CallOff.Status.WITHDRAWN, change.actor
-        request.save(update_fields=["status", "closed_by"])
+        request.follow(pieces)
+        request.save()
         event = change.record(
             Kind.CALL_OFF_WITHDRAWN, request, person=request.person, shift_id=request.shift_id
         )

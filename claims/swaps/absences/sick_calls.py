@@ -1,6 +1,6 @@
 """These actions take a nurse off a workday, whose pieces become open shifts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Protocol
@@ -26,6 +26,7 @@ from claims.swaps.workdays import (
     WorkdayChanges,
     changing_workdays,
     one_by_one,
+    rest_of_day,
     workday_of,
     workdays_of,
 )
@@ -79,6 +80,7 @@ def take_off_sick(
     waiting = absent.call_offs.waiting(change.now).filter(workday=day)
     call_offs = [request for request in waiting if shift in request.pieces(change.now)]
     facts = {"is_sick_call": True, "accepts_call_off": bool(call_offs)}
+    terms, separate = Terms(absent_id=absent.pk), rest_of_day(shift, change.now).separate
     vacated = []
     for piece in one_by_one(workday.pieces if never_came else workday.pieces_ahead(change.now)):
         is_here = piece.unit_id == shift.unit_id
@@ -93,7 +95,7 @@ def take_off_sick(
             facts=facts,
             before=before if Span.of(piece).covers(shift) else {},
         )
-        vacated.append((piece, vacate(changes[piece.unit_id], move, Terms(absent_id=absent.pk))))
+        vacated.append((piece, vacate(changes[piece.unit_id], move, terms, separate=separate)))
     Leave.objects.get_or_create(unit=change.unit, person=absent, day=day)
     for request in call_offs:
         if not request.pieces(change.now):
@@ -130,7 +132,12 @@ def vacate_shifts_on_leave(*, by: Actor, member: Membership, seen: Collection[st
 
 
 def vacate(
-    change: Change, move: Move, terms: Terms, *, notify_holder: bool = True
+    change: Change,
+    move: Move,
+    terms: Terms,
+    *,
+    notify_holder: bool = True,
+    separate: Sequence[Shift] = (),
 ) -> Posting | None:
     """Make some hours an open shift, and post it with its incentive unless it is over or gone."""
     shift, holder = move.shift, move.shift.holder
@@ -139,6 +146,7 @@ def vacate(
     moved = move_hours(change, move)
     was_asked = bool(move.facts.get("accepts_call_off"))
     news = assignments.taken_off(change, shift, holder, moved.rest, was_asked=was_asked)
+    news = assignments.with_separate_shifts(change.unit, news, separate)
     announce(change, moved.event, *moved.news, *([news] if notify_holder else []))
     if shift.cancelled_at or change.now >= shift.ends_at:
         return None

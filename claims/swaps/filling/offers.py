@@ -14,6 +14,7 @@ from claims.swaps.models import Offer, Posting
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers import locked_posting_if_open
 from claims.swaps.timers.warnings import warn_nobody_to_text
+from notifications.carrier.flow import blockage
 from notifications.duplicates import count_duplicate
 from notifications.queue.timers import Lane, Timer, arm, job
 
@@ -45,6 +46,14 @@ def send_offers(*, number: int, wave: int) -> None:
         posting.save(update_fields=["wave", "idle_since", "idle_checksum"])
         if (next_at := _next_wave_at(posting, others_at, change.now)) < posting.closes_at:
             arm(wave_timer(posting, next_at))
+
+
+def needs_phone_calls(posting: Posting) -> bool:
+    """Return whether a new posting is urgent, and its first offers will reach nobody."""
+    if not posting.is_urgent(now := posting.posted_at):
+        return False
+    everyone = Audience(posting, posting.unit, now).everyone()
+    return bool(blockage(now)) or not _first_ready(everyone, 1, now)[0]
 
 
 def _choose_recipients(change: Change, audience: Audience) -> Shortlist:

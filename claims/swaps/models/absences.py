@@ -72,6 +72,7 @@ class CallOff(models.Model):
     was_under_way = models.BooleanField()  # when the nurse called off
 
     status = models.TextField(choices=Status, default=Status.WAITING)
+    asked_at = models.DateTimeField()  # earlier than `made_at`, if a text was delayed
     made_at = models.DateTimeField()
     told_to_phone = models.BooleanField(default=False)
     is_escalated = models.BooleanField(default=False)
@@ -109,6 +110,11 @@ class CallOff(models.Model):
 
     def pieces(self, now: datetime) -> list[Shift]:
         return list(_pieces_ahead(now, self).select_related("unit", "role", "holder"))
+
+    def later_texts(self) -> "models.QuerySet[UnreadText]":
+        """Return the nurse's unread texts that may take this call-off back."""
+        unread = UnreadText.objects.filter(person=self.person_id, is_read=False, is_call_off=False)
+        return unread.filter(sent_at__gt=self.asked_at).order_by("pk")
 
 
 class LateArrivalQuerySet(models.QuerySet["LateArrival"]):

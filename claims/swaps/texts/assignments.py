@@ -1,14 +1,24 @@
 """These texts say what a charge nurse did to someone's shift. None gives a reason."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from claims.roster.models import Shift
 from claims.rules.kinds import ON_CALL, ORIENTATION
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Hours, Span, day_name
-from claims.staff.models import Person
+from claims.staff.models import Person, Unit
 from claims.staff.texting import short
-from claims.swaps.texts import News, hours_worked, still_works, when, when_and_job, you_work
+from claims.swaps.texts import (
+    News,
+    hours_worked,
+    still_works,
+    still_works_on,
+    when,
+    when_and_job,
+    you_work,
+)
 
 
 def put_on(change: Change, shift: Shift, person: Person, *, incentive: str = "") -> News:
@@ -39,6 +49,12 @@ def taken_off(
     )
     says += still_works(change.unit, [piece for piece in kept if piece.ends_at > change.now])
     return News(person, shift, "taken off", says, also=kept)
+
+
+def with_separate_shifts(unit: Unit, news: News, separate: Sequence[Shift]) -> News:
+    """Add the reader's other shifts that day, since they may think that they have the day off."""
+    says = news.says + "".join(still_works_on(unit, shift) for shift in separate)
+    return replace(news, says=says, also=[*news.also, *separate])
 
 
 def retimed(

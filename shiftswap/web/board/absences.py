@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -15,12 +16,17 @@ from claims.swaps.absences.alerts import is_seen_on
 from claims.swaps.absences.call_offs import accept_call_off, withdraw_call_off
 from claims.swaps.absences.sick_calls import record_sick_call, take_off_sick
 from claims.swaps.absences.unread_texts import mark_texts_read, record_sick_call_from_text
+from claims.swaps.filling.offers import needs_phone_calls
 from claims.swaps.models import CallOff, Posting
 from claims.swaps.texts import describe
-from claims.swaps.workdays import rest_of_day
+from claims.swaps.workdays import rest_of_day, separate_on_its_unit
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.shift_changes import for_shift, left_without_preceptor, submit_change
 from shiftswap.web.submissions import submit
+
+
+class TextsShownForm(forms.Form):
+    read_through = forms.IntegerField()
 
 
 @for_shift
@@ -43,6 +49,7 @@ def sick_call(request: SignedIn, shift: Shift) -> HttpResponse:
 @require_POST
 def accept(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     call_off, form = _call_off_on(unit, number), request.POST
+    shown = TextsShownForm(form)
     here = [piece for piece in call_off.pieces(timezone.now()) if piece.unit == unit]
     _submit_sick_call(
         request,
@@ -52,6 +59,7 @@ def accept(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
             request=call_off,
             unit=unit,
             seen=form.get("seen", ""),
+            read_through=shown.cleaned_data["read_through"] if shown.is_valid() else 0,
             never_came="never_came" in form if "asked_if_came" in form else None,
             take_off=take_off_without_cover if "no_cover" in form else take_off_sick,
         ),
@@ -102,11 +110,15 @@ def _call_off_on(unit: Unit, number: int) -> CallOff:
 def _submit_sick_call(
     request: SignedIn, shift: Shift, record: Callable[[], Posting | None]
 ) -> None:
-    also = rest_of_day(shift, timezone.now()).same_workday
+    now = timezone.now()
+    also, separate = rest_of_day(shift, now).same_workday, separate_on_its_unit(shift, now)
     covers = "no_cover" not in request.POST
 
     def act() -> str:
-        warning = left_without_preceptor([shift, *also])
+        warning = left_without_preceptor([shift, *also]) + "".join(
+            f" {shift.holder} stays on {describe(other.unit, other)}, which is a separate shift."
+            for other in separate
+        )
         return " ".join(_sick_call_outcome(shift, record(), also, covers=covers)) + warning
 
     submit_change(request, [shift, *also], act, lambda says: says)
@@ -120,10 +132,12 @@ def _sick_call_outcome(
         yield "No open shift was posted."
         if (last := shift.unit.events.latest("pk")).kind == Kind.NEED_ADJUSTED and last.facts:
             yield f"The crew's {last.facts['role']} need is now {last.facts['needed']}."
-    elif posting.is_urgent(posting.posted_at):
-        yield "The shift is open. Urgent offers are going out."
-    else:
+    elif not posting.is_urgent(posting.posted_at):
         yield "The shift is open. Offers go out a few at a time."
+    elif needs_phone_calls(posting):
+        yield "The shift is open. We can't text anyone new right now, so call people."
+    else:
+        yield "The shift is open. Urgent offers are going out."
     for piece in also:
         if piece.is_coverable and (covers or piece.unit_id != shift.unit_id):
             yield f"{describe(piece.unit, piece)} on {piece.unit.name} is open too."

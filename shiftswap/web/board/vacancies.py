@@ -109,7 +109,7 @@ def incentive(request: SignedIn, posting: Posting) -> HttpResponse:
     if form.is_valid() and submit(
         request,
         lambda: set_incentive(by=charge_nurse, posting=posting, **form.cleaned_data),
-        "Incentive saved. Offers are going out again.",
+        "Incentive saved.",
         form=form,
     ):
         return redirect("shift", posting.shift_id)

@@ -125,7 +125,7 @@ class _ShiftStatesField(forms.Field):
 vacate_leave = _action_view(
     Access.CHARGE,
     vacate_shifts_on_leave,
-    "Those shifts are now open, and offers are going out.",
+    "Those shifts are now open.",
     seen=_ShiftStatesField(),
 )
 

@@ -135,7 +135,7 @@ def test_cancel_turns_texts_off_so_the_board_shows_it_beside_the_call_off(floor,
 
     floor.reply(floor.denise, "cancel")
 
-    assert "Unread text · 4:30a Denise Carter cancel" in board(floor)
+    assert "Unread text Denise Carter cancel 4:30a" in board(floor)
 
 
 def test_the_card_says_who_would_lose_their_preceptor(floor, marias, waiting):
@@ -167,3 +167,50 @@ def test_it_survives_a_merge_and_a_corrected_time_zone(floor, marias):
     floor.reply(floor.grace, f"APPROVE {request.number}")
 
     assert "Maria Lopez's call-off for Wed Mar 3 7a-9a" in floor.texts(floor.grace)[0]
+
+
+@pytest.mark.parametrize("how", ["tap", "text"])
+def test_everyone_is_told_of_a_separate_shift_that_stays(floor, marias, waiting, how):
+    evening = floor.shift(floor.maria, TUE, "19:00-21:00")
+    assert "They stay on Tue Mar 2 7p – 9p, which is a separate shift." in board(floor)
+
+    if how == "tap":
+        page = floor.browser(floor.grace).tap(floor.url(f"call-offs/{waiting.number}/accept/"))
+        assert "Maria Lopez stays on Tue Mar 2 7p – 9p" in page
+    else:
+        floor.reply(floor.grace, f"APPROVE {waiting.number}")
+        assert "They stay on Tue Mar 2 7p-9p." in floor.texts(floor.grace)[0]
+
+    assert floor.text(floor.maria).endswith("You still work Tue Mar 2 7p-9p.")
+    floor.reply(floor.maria, "SICK TUE")
+    assert "reply SICK TUE 7P for Tue Mar 2 7p-9p" in floor.text(floor.maria)
+    floor.reply(floor.maria, "SICK TUE 7P")
+    assert CallOff.objects.get(status="waiting").shift == evening
+
+
+def test_a_call_off_and_a_request_that_affect_each_other_say_so(floor, marias, waiting):
+    floor.rules(review_all=True)
+    wanted = floor.claim(floor.denise, post_shift(by=floor.maria, shift=marias))
+    floor.claim(floor.maria, floor.vacancy(FRI))
+
+    page = board(floor)
+
+    assert (
+        f"Denise Carter wants this shift. Accepting cancels request {wanted.request_number}" in page
+    )
+    assert page.count("wants this shift. Accepting") == 1
+    assert page.count("is calling off for Tue Mar 2 7a – 7p.") == 1
+
+
+def test_it_names_the_hours_that_the_nurse_has_now(floor, marias, waiting):
+    posting = post_shift(by=floor.maria, shift=marias)
+    floor.claim(floor.denise, posting, part=floor.span(TUE, "07:00-11:00"))
+    floor.clear_texts()
+
+    assert "Tue Mar 2 11a – 7p · 4 West" in floor.browser(floor.maria).read(
+        f"/call-offs/{waiting.pk}/"
+    )
+    floor.reply(floor.grace, "approve")
+    assert "call-off for Tue Mar 2 11a-7p is still waiting" in floor.text(floor.grace)
+    withdraw_call_off(by=floor.maria, request=waiting)
+    assert "withdrew their call-off for Tue Mar 2 11a-7p" in floor.text(floor.grace)

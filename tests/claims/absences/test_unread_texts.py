@@ -30,7 +30,7 @@ def test_it_is_on_the_board_in_its_own_words_and_the_sender_is_told(floor, maria
     answer = floor.text(floor.maria)
     assert "We passed your text to the charge nurse" in answer
     assert "(202) 555-0100" in answer
-    assert f"Maria Lopez Tue Mar 2 7a – 7p {body} Call Maria Lopez" in board(floor)
+    assert f"Maria Lopez Tue Mar 2 7a – 7p {body} 4:30a Call Maria Lopez" in board(floor)
     assert "Record sick call" in board(floor)
     assert "<b>hi" not in floor.browser(floor.grace).get("/board/").text
     assert floor.holder(marias) == floor.maria

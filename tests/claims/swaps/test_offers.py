@@ -1,11 +1,13 @@
 from datetime import time, timedelta
 from random import Random
 
+import pytest
+
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.offers import send_offers
 from notifications.database import database_now
-from notifications.models import Duplicate
+from notifications.models import Duplicate, Worker
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
 
 LAST_SUNDAY = SUN.replace(month=2, day=28)
@@ -256,13 +258,23 @@ def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
     assert "Urgent: Open RN shift Wed Mar 3 7p" in floor.text(floor.denise)
 
 
-def test_the_charge_nurse_is_told_whether_a_sick_call_is_urgent(floor):
-    grace, shifts = (
-        floor.browser(floor.grace),
-        [floor.shift(floor.maria, day) for day in (TUE, SAT)],
+@pytest.mark.parametrize(
+    ("day", "wants_offers", "has_worker", "says"),
+    [
+        (TUE, True, True, "Urgent offers are going out."),
+        (TUE, False, True, "We can't text anyone new right now, so call people."),
+        (TUE, True, False, "We can't text anyone new right now, so call people."),
+        (SAT, True, True, "Offers go out a few at a time."),
+    ],
+)
+@pytest.mark.usefixtures("staffed_floor")
+def test_a_sick_call_says_whether_offers_will_go(floor, day, wants_offers, has_worker, says):
+    for person in floor.denise, floor.linh, floor.grace, floor.pat:
+        floor.choose(person, wants_offers=wants_offers)
+    if not has_worker:
+        Worker.objects.all().delete()
+    shift = floor.shift(floor.maria, day)
+
+    assert f"The shift is open. {says}" in floor.browser(floor.grace).tap(
+        f"/shifts/{shift.pk}/sick/"
     )
-
-    pages = [grace.tap(f"/shifts/{shift.pk}/sick/") for shift in shifts]
-
-    assert ["Urgent offers are going" in page for page in pages] == [True, False]
-    assert "a few at a time" in pages[1]
