@@ -83,7 +83,7 @@ class Plan:
         devices = devices_of(self.readers)
         phones = {one.phone: one for one in self.readers if one.phone and one.pk not in devices}
         failed = {
-            phones[phone]: "Our last text to them failed, but we will try again."
+            phones[phone]: "Our last text to them failed, so call them."
             for phone in sorted(last_text_failed_among(phones))
         }
         return failed | why_unreachable(self.readers)

@@ -12,7 +12,7 @@ from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.swaps.absences.running_late import can_be_late_for
 from claims.swaps.absences.unread_texts import DUE_WITHIN
-from claims.swaps.models import CallOff, CallOffQuerySet, LateArrival, UnreadText
+from claims.swaps.models import CallOff, CallOffQuerySet, Claim, LateArrival, UnreadText
 from claims.swaps.orientees import orientees_left_by
 
 
@@ -55,6 +55,14 @@ class CallOffNow:
     @property
     def orientees(self) -> list[str]:
         return orientees_left_by(self.pieces, self.now)
+
+    @property
+    def claims(self) -> list[Claim]:
+        """Return the pending claims on these hours, which a sick call would end."""
+        pending = Claim.objects.pending().filter(
+            posting__shift__in=self.pieces, lapses_at__gt=self.now
+        )
+        return list(pending.select_related("taker", "posting").order_by("pk"))
 
     @property
     def has_begun(self) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from claims.records.arrivals import Arrivals
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of, remaining_hours
 from claims.rules.filling import Filling
@@ -19,7 +20,7 @@ from claims.swaps.filling.incentives import incentive_of_holder
 from claims.swaps.filling.offers import wave_timer
 from claims.swaps.filling.sent_home import sent_home_during
 from claims.swaps.judging import Judge, judge_all_again
-from claims.swaps.models import Claim, Posting, RecordLine
+from claims.swaps.models import CallOff, Claim, Posting, RecordLine
 from claims.swaps.orientees import orientees_with
 from claims.swaps.workdays import rest_of_day
 from notifications.carrier.flow import blockage
@@ -36,10 +37,15 @@ class Request:
 
     claim: Claim
     verdict: Verdict
+    call_offs: list[CallOff]  # those of its parties that are waiting on this unit
 
     @classmethod
-    def all_of(cls, unit: Unit, claims: list[Claim]) -> list["Request"]:
-        return list(map(cls, claims, judge_all_again(unit, claims)))
+    def all_of(cls, unit: Unit, claims: list[Claim], arrivals: Arrivals) -> list["Request"]:
+        waiting = [call_off.request for call_off in arrivals.waiting]
+        return [
+            cls(claim, verdict, [one for one in waiting if one.person_id in claim.parties])
+            for claim, verdict in zip(claims, judge_all_again(unit, claims), strict=True)
+        ]
 
     @property
     def shown(self) -> list[str]:
@@ -61,6 +67,8 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         postings.claimable(now).order_by("starts_at").first() or postings.order_by("pk").last()
     )
     waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
+    claims = list(waiting.with_details().order_by("starts_at"))
+    arrivals = Arrivals.on_units([shift.unit_id], now) if claims else Arrivals([], [], now)
     vacancy = postings.filter(giver=None).order_by("pk").last()
     rest = rest_of_day(shift, now)
     is_ahead = shift.holder_id and not shift.cancelled_at and now < shift.ends_at
@@ -74,7 +82,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "rest_of_workday": rest.same_workday,
         "same_day_shifts": [other for other in rest.separate if other.unit_id == shift.unit_id],
         "record_number": vacancy.number if vacancy else None,
-        "approvals": Request.all_of(shift.unit, list(waiting.with_details().order_by("starts_at"))),
+        "approvals": Request.all_of(shift.unit, claims, arrivals),
     }
     won, region = incentive_of_holder(shift), shift.unit.phone_region
     tools["holders_incentive"] = show_incentive(won.label, won.amount, region)

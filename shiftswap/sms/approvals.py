@@ -95,7 +95,8 @@ def _decide_call_off(
         posting = accept_call_off(by=viewer.person, request=request, unit=unit)
         request.refresh_from_db()
         says = _outcome(request, unit, posting, had_begun=had_begun)
-        says += "".join(f" They stay on {when(unit, other)}." for other in separate)
+        name = short(request.person.name)
+        says += "".join(f" {name} stays on {when(unit, other)}." for other in separate)
         answer(reply, viewer, says, unit=unit)
 
 

@@ -13,6 +13,7 @@ from claims.roster.models import Shift
 from shiftswap.sms.reading import LONGEST_REPLY
 
 WEEKDAYS = ["mon", "tues?", "wed(?:nes|s)?", "thu(?:rs?)?", "fri", "sat(?:ur)?", "sun"]
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 NEAR = timedelta(hours=24)
 SAME_START = timedelta(minutes=45)  # "At 7" can mean a shift that starts at 6:45.
 STILL_LAST_NIGHT = 5  # Before this hour, "tomorrow" can mean the coming morning.
@@ -60,7 +61,7 @@ _IS_COMING = re.compile(
     r"\b(?:(?:not|no longer) (?:sick|calling)|(?:still|im|but) coming|(?:ill|will) be there"
     r"|make it on time)\b"
 )
-_DATE = re.compile(r"[0-9]/[0-9]")  # Without its slash, "7/4" would read as 7 to 4 o'clock.
+_DATE = re.compile(rf"\b(?:([0-9]{{1,2}})/|({'|'.join(MONTHS)})[a-z]*\.? )([0-9]{{1,2}})(?![0-9])")
 _ON_TIME = re.compile(r"\bon time(?: after all)? ")
 _QUESTION = re.compile(r"[?¿؟👎😂🤣]|\b(?:am|will|have) i\b")
 _DAY = re.compile(
@@ -115,8 +116,10 @@ class CallOffText(NamedTuple):
 def read_call_off(body: str, *, signed: str) -> CallOffText | None:
     words = _HARMLESS_PHRASES.sub("", _plain_words(body))
     says_sick = bool(_SAYS_SICK.search(words))
-    if not (says_sick or _CANNOT_COME.search(words)) or _DATE.search(body):
+    if not (says_sick or _CANNOT_COME.search(words)):
         return None
+    if re.search("[0-9]/[0-9]", body):
+        return None  # Without its slash, "7/4" would read as 7 to 4 o'clock.
     words = _SAYS_SICK.sub("", _CANNOT_COME.sub("", words))
     days = {_day_name(day) for day in _DAY.findall(words)}
     parts = {part == "morning" for _, part in _PART.findall(words)}
@@ -132,6 +135,20 @@ def read_call_off(body: str, *, signed: str) -> CallOffText | None:
     part = ("morning" if parts.pop() else "later") if parts else ""
     return CallOffText(
         says_sick, days.pop() if days else "", part, _times_in(times[0]) if times else ()
+    )
+
+
+def may_be_about(body: str, shift: Shift, sent_at: datetime) -> bool:
+    """Return whether an unclear text names this workday, or names no day at all."""
+    days = {_day_name(day) for day in _DAY.findall(_plain_words(body))}
+    dates = {
+        (int(month) if month else MONTHS.index(name) + 1, int(day))
+        for month, name, day in _DATE.findall(body[:LONGEST_REPLY].casefold())
+    }
+    return (
+        not (days or dates)
+        or (shift.workday.month, shift.workday.day) in dates
+        or any(CallOffText(says_sick=True, day=day).may_mean(shift, sent_at) for day in days)
     )
 
 

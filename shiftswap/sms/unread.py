@@ -18,7 +18,7 @@ from shiftswap.sms.acknowledgments import is_reaction
 from shiftswap.sms.answers import PASSED_ON, answer
 from shiftswap.sms.approvals import what_to_decide
 from shiftswap.sms.coming_workdays import coming_workdays, how_to_call_off
-from shiftswap.sms.reading_absences import NEAR, is_coming, mentions_being_late
+from shiftswap.sms.reading_absences import NEAR, is_coming, may_be_about, mentions_being_late
 
 NOT_RECORDED = "Your call-off is NOT recorded."
 IS_PASSED_ON = "We passed your text to the charge nurse, who may not see it right away."
@@ -40,7 +40,6 @@ HOW_TO = {
     "DENY": "To deny a request, reply DENY and its number",
     "SHIFTS": "To list your shifts, reply SHIFTS",
     "LATE": "If you are running late, reply LATE and the minutes",
-    "SICK": "To call off by text, reply SICK",
 }
 
 
@@ -65,7 +64,7 @@ def answer_unread(
     arrivals = Arrivals.of_person(viewer.person, reply.now)
     if may_be_call_off or (needs_reading and arrivals.waiting):
         kind = PASSED_ON if arrivals.waiting else kind  # An "OK" to that needs no answer.
-        says = _about_calling_off(viewer, arrivals, word, desk, is_passed_on=bool(unit))
+        says = _about_calling_off(reply, viewer, arrivals, word, desk, is_passed_on=bool(unit))
     elif reply.stop and passed_on:
         says = f"Your shifts have not changed, and texts are on until you reply STOP.{passed_on}"
     elif reply.stop:
@@ -107,7 +106,7 @@ def desk_for(viewer: Viewer, now: datetime) -> str:
 
 
 def _about_calling_off(
-    viewer: Viewer, arrivals: Arrivals, word: str, desk: str, *, is_passed_on: bool
+    reply: Received, viewer: Viewer, arrivals: Arrivals, word: str, desk: str, *, is_passed_on: bool
 ) -> str:
     """Say how the sender's call-off stands, since this text did not change that."""
     fate = IS_PASSED_ON if is_passed_on else IS_NOT_READ
@@ -118,16 +117,16 @@ def _about_calling_off(
             f"changed. Reply UNDO {request.number} to withdraw it, or call "
             f"{desk_of(request.unit)}. {fate}"
         )
+    # The reply names its day, since a bare SICK could call off for the wrong shift.
+    coming = coming_workdays(viewer.person, reply.now)
+    meant = [pieces for pieces in coming if may_be_about(reply.body, pieces[0], reply.sent_at)]
+    how = how_to_call_off(meant[:1], coming, arrivals.accepted, reply.now)
     if arrivals.accepted:
         request = arrivals.accepted[0]
-        coming = coming_workdays(viewer.person, arrivals.now)
-        how = how_to_call_off(coming[:1], coming, arrivals.accepted, arrivals.now)
         off = f"NO new call-off is recorded. You are off {when(request.unit, request)}."
         return f"{off} For any change, {how and f'{how} or '}call {desk}. {fate}"
-    shift = _next_shift(viewer, arrivals.now)
-    by_phone = (shift.unit if shift else viewer.own_units[0]).requires_phone_call
-    word = word or ("" if by_phone else "SICK")
-    return f"{NOT_RECORDED} Call {desk} now. {fate} {_how_to(word) if word else ''}".strip()
+    how = _how_to(word) if word else how and f"To call off by text, {how}."
+    return f"{NOT_RECORDED} Call {desk} now. {fate} {how}".strip()
 
 
 def _next_shift(viewer: Viewer, now: datetime) -> Shift | None:

@@ -192,6 +192,27 @@ def test_each_reply_that_the_question_offers_means_its_shift(staffed_floor, shif
     assert [request.shift for request in CallOff.objects.order_by("pk")] == made
 
 
+@pytest.mark.parametrize(
+    ("body", "offered"),
+    [
+        ("SICK 3/5", ["SICK FRI"]),
+        ("sick March 5th", ["SICK FRI"]),
+        ("I'm sick and will probably miss Friday", ["SICK FRI"]),
+        ("I'm sick as a dog", ["SICK TUE"]),
+        ("SICK 3/19", []),
+    ],
+)
+def test_an_unclear_call_off_is_offered_only_the_day_that_it_names(staffed_floor, body, offered):
+    floor = staffed_floor
+    floor.shift(floor.maria, TUE), floor.shift(floor.maria, FRI)
+
+    floor.reply(floor.maria, body)
+
+    answer = floor.text(floor.maria)
+    assert "NOT recorded" in answer
+    assert re.findall(r"SICK\b[ A-Z]*?(?= for|,)", answer) == offered
+
+
 def test_saying_it_again_never_calls_off_for_the_next_shift(staffed_floor):
     floor = staffed_floor
     floor.shift(floor.maria, TUE), floor.shift(floor.maria, WED)

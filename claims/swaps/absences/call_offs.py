@@ -75,7 +75,9 @@ def accept_call_off(
             says = f"Those hours are now on {pieces[0].unit.name}, whose charge nurse must accept."
             raise Refusal(Code.CHANGED, says)
         require_unchanged(here[0], seen)
-        require_none_unseen(request.later_texts().filter(unit=unit, pk__gt=read_through))
+        later_texts = request.later_texts().filter(unit=unit)
+        require_none_unseen(later_texts.filter(pk__gt=read_through))
+        later_texts.update(is_read=True)
         if never_came is None:
             never_came = _is_assumed_absent(change, request)
         vacated = [

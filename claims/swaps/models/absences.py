@@ -112,9 +112,9 @@ class CallOff(models.Model):
         return list(_pieces_ahead(now, self).select_related("unit", "role", "holder"))
 
     def later_texts(self) -> "models.QuerySet[UnreadText]":
-        """Return the nurse's unread texts that may take this call-off back."""
-        unread = UnreadText.objects.filter(person=self.person_id, is_read=False, is_call_off=False)
-        return unread.filter(sent_at__gt=self.asked_at).order_by("pk")
+        """Return the nurse's texts that may take this call-off back, even if someone read them."""
+        texts = UnreadText.objects.filter(person=self.person_id, is_call_off=False)
+        return texts.filter(sent_at__gt=self.asked_at).order_by("pk")
 
 
 class LateArrivalQuerySet(models.QuerySet["LateArrival"]):

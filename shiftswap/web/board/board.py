@@ -61,7 +61,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         **vars(flow_at(now, scope=unit.scope)),
         "call_offs": arrivals.waiting,
         "unread": unread,
-        "approvals": Request.all_of(unit, approvals),
+        "approvals": Request.all_of(unit, approvals, arrivals),
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
         "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],

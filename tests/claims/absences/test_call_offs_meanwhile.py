@@ -179,7 +179,7 @@ def test_everyone_is_told_of_a_separate_shift_that_stays(floor, marias, waiting,
         assert "Maria Lopez stays on Tue Mar 2 7p – 9p" in page
     else:
         floor.reply(floor.grace, f"APPROVE {waiting.number}")
-        assert "They stay on Tue Mar 2 7p-9p." in floor.texts(floor.grace)[0]
+        assert "Maria Lopez stays on Tue Mar 2 7p-9p." in floor.texts(floor.grace)[0]
 
     assert floor.text(floor.maria).endswith("You still work Tue Mar 2 7p-9p.")
     floor.reply(floor.maria, "SICK TUE")
@@ -196,10 +196,14 @@ def test_a_call_off_and_a_request_that_affect_each_other_say_so(floor, marias, w
     page = board(floor)
 
     assert (
-        f"Denise Carter wants this shift. Accepting cancels request {wanted.request_number}" in page
+        f"Denise Carter wants Tue 7a – 7p. Accepting cancels request {wanted.request_number}"
+        in page
     )
-    assert page.count("wants this shift. Accepting") == 1
-    assert page.count("is calling off for Tue Mar 2 7a – 7p.") == 1
+    assert page.count("Accepting cancels") == 1
+    assert page.count("Maria Lopez is calling off for Tue Mar 2 7a – 7p.") == 2
+    shift_page = floor.browser(floor.grace).read(f"/shifts/{marias.pk}/")
+    assert "Accepting cancels" in shift_page
+    assert "Maria Lopez is calling off" in shift_page
 
 
 def test_it_names_the_hours_that_the_nurse_has_now(floor, marias, waiting):

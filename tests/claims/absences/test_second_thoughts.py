@@ -4,7 +4,7 @@ from claims.floating.floats import float_nurse
 from claims.swaps.absences.call_offs import call_off
 from claims.swaps.models import UnreadText
 from tests.claims.absences.steps import accept, board
-from tests.support.floor import FRI, THU, TUE
+from tests.support.floor import FRI, THU, TUE, WED
 
 COMING = "never mind, I feel better and will come in"
 
@@ -15,8 +15,9 @@ def think_again(floor):
     floor.clear_texts()
 
 
-def test_approve_waits_until_a_later_text_has_been_read(floor, marias, waiting):
+def test_approve_is_refused_after_a_later_text_even_if_someone_read_it(floor, marias, waiting):
     think_again(floor)
+    floor.browser(floor.pat).tap(floor.url(f"unread/{UnreadText.objects.get().pk}/read/"))
 
     floor.reply(floor.grace, f"APPROVE {waiting.number}")
 
@@ -24,9 +25,7 @@ def test_approve_waits_until_a_later_text_has_been_read(floor, marias, waiting):
     assert "Nothing changed, because Maria Lopez has sent another text." in answer
     assert "feel better" not in answer
     assert floor.holder(marias) == floor.maria
-    floor.browser(floor.grace).tap(floor.url(f"unread/{UnreadText.objects.get().pk}/read/"))
-    floor.reply(floor.grace, f"APPROVE {waiting.number}")
-    assert floor.holder(marias) is None
+    assert COMING in floor.browser(floor.grace).read(f"/shifts/{marias.pk}/")
 
 
 def test_accept_works_only_from_a_card_that_shows_the_later_text(floor, marias, waiting):
@@ -39,6 +38,7 @@ def test_accept_works_only_from_a_card_that_shows_the_later_text(floor, marias, 
     assert f"texted since: {COMING} 4:31a Accept and send offers" in page
     assert floor.holder(marias) == floor.maria
     assert "Maria Lopez is out." in grace.tap(action, grace.form("/board/", action))
+    assert COMING not in board(floor)
 
 
 def test_a_text_is_later_than_a_delayed_call_off_by_when_each_was_sent(floor, marias):
@@ -86,7 +86,7 @@ def test_ok_to_hearing_that_it_still_waits_gets_no_answer(floor, waiting):
 
 
 def test_a_nurse_who_is_off_is_still_heard_and_told_how_to_call_off_again(floor, waiting):
-    floor.shift(floor.maria, THU)
+    floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
     accept(floor, waiting)
     floor.clear_texts()
 
