@@ -14,6 +14,7 @@ from claims.swaps.absences.running_late import can_be_late_for
 from claims.swaps.absences.unread_texts import DUE_WITHIN
 from claims.swaps.models import CallOff, CallOffQuerySet, Claim, LateArrival, UnreadText
 from claims.swaps.orientees import orientees_left_by
+from claims.swaps.workdays import rest_of_day
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class CallOffNow:
     @property
     def orientees(self) -> list[str]:
         return orientees_left_by(self.pieces, self.now)
+
+    def piece_on(self, unit: Unit) -> Shift | None:
+        return next((piece for piece in self.pieces if piece.unit_id == unit.pk), None)
+
+    def separate_on(self, unit: Unit) -> list[Shift]:
+        """Return the nurse's other shifts there that day, which accepting leaves as they are."""
+        first = self.piece_on(unit)
+        return rest_of_day(first, self.now).separate_on(unit.pk) if first else []
 
     @property
     def claims(self) -> list[Claim]:

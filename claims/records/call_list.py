@@ -80,7 +80,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "sick_call": last_sick_call(shift) if shift.cancelled_at or not shift.holder_id else None,
         "orientees": orientees_with(shift, remaining_hours(shift, now)) if is_ahead else [],
         "rest_of_workday": rest.same_workday,
-        "same_day_shifts": [other for other in rest.separate if other.unit_id == shift.unit_id],
+        "same_day_shifts": rest.separate_on(shift.unit_id),
         "record_number": vacancy.number if vacancy else None,
         "approvals": Request.all_of(shift.unit, claims, arrivals),
     }

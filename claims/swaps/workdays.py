@@ -73,6 +73,10 @@ class RestOfDay(NamedTuple):
     same_workday: list[Shift]
     separate: list[Shift]
 
+    def separate_on(self, unit_id: int) -> list[Shift]:
+        """Return the separate shifts that this unit's charge nurses are told about."""
+        return [shift for shift in self.separate if shift.unit_id == unit_id]
+
 
 def rest_of_day(shift: Shift, now: datetime) -> RestOfDay:
     """Return what else the holder still works on this shift's date. A page can call this."""
@@ -82,11 +86,6 @@ def rest_of_day(shift: Shift, now: datetime) -> RestOfDay:
             pieces = rest.same_workday if shift in workday.pieces else rest.separate
             pieces.extend(piece for piece in workday.pieces_ahead(now) if piece != shift)
     return rest
-
-
-def separate_on_its_unit(shift: Shift, now: datetime) -> list[Shift]:
-    """Return the shifts that a sick call on this one would leave its unit still counting on."""
-    return [other for other in rest_of_day(shift, now).separate if other.unit_id == shift.unit_id]
 
 
 def one_by_one(pieces: Iterable[Shift]) -> Iterator[Shift]:

@@ -1,6 +1,7 @@
 """This module handles the APPROVE and DENY replies, for a swap or a call-off."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.conf import settings
@@ -19,7 +20,6 @@ from claims.swaps.approvals import approve_claim, deny_claim
 from claims.swaps.filling.offers import needs_phone_calls
 from claims.swaps.models import CallOff, Claim, Posting
 from claims.swaps.texts import when
-from claims.swaps.workdays import separate_on_its_unit
 from notifications.channels.sms.inbox import Received
 from shiftswap.sms.answers import ROUNDING, answer, answering_refusals, require_fresh
 
@@ -49,10 +49,11 @@ def what_to_decide(viewer: Viewer, now: datetime) -> list[Waiting]:
     if not (units := {unit.pk: unit for unit in viewer.units(Access.CHARGE)}):
         return []
     call_offs = CallOff.objects.waiting_on(list(units), now).exclude(person=viewer.person)
+    requests = [call_off.request for call_off in CallOffNow.all_of(call_offs, now)]
     claims = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
     waiting = [
-        Waiting(request.number, unit, _how_to_accept(request, unit, now))
-        for request in call_offs.order_by("-pk")
+        Waiting(request.number, unit, _how_to_accept(request, unit))
+        for request in sorted(requests, key=attrgetter("number"), reverse=True)
         for unit in [units[vars(request)["works_on"]]]
     ]
     waiting += [
@@ -90,8 +91,7 @@ def _decide_call_off(
             raise Refusal(Code.BAD_INPUT, _why_not_denied(request, unit, reply.now))
         require_fresh(reply, word)
         had_begun = reply.now > request.starts_at
-        here = [piece for piece in request.pieces(reply.now) if piece.unit == unit]
-        separate = separate_on_its_unit(here[0], reply.now) if here else []
+        separate = CallOffNow(request, request.pieces(reply.now), reply.now).separate_on(unit)
         posting = accept_call_off(by=viewer.person, request=request, unit=unit)
         request.refresh_from_db()
         says = _outcome(request, unit, posting, had_begun=had_begun)
@@ -132,8 +132,7 @@ def _unit_for(request: CallOff, units: list[Unit], now: datetime) -> Unit | None
     )
 
 
-def _how_to_accept(request: CallOff, unit: Unit, now: datetime) -> str:
-    request.follow(request.pieces(now) or [request.shift])
+def _how_to_accept(request: CallOff, unit: Unit) -> str:
     name, hours = short(request.person.name), when(unit, request)
     how = f"Reply APPROVE {request.number} to accept it."
     return f"{name}'s call-off for {hours} is still waiting. {how}"

@@ -124,9 +124,12 @@ def _about_calling_off(
     if arrivals.accepted:
         request = arrivals.accepted[0]
         off = f"NO new call-off is recorded. You are off {when(request.unit, request)}."
-        return f"{off} For any change, {how and f'{how} or '}call {desk}. {fate}"
-    how = _how_to(word) if word else how and f"To call off by text, {how}."
-    return f"{NOT_RECORDED} Call {desk} now. {fate} {how}".strip()
+        ways = f"{how} or call {desk}" if how else f"call {desk}"
+        return f"{off} For any change, {ways}. {fate}"
+    says = f"{NOT_RECORDED} Call {desk} now. {fate}"
+    if word:
+        return f"{says} {_how_to(word)}"
+    return f"{says} To call off by text, {how}." if how else says
 
 
 def _next_shift(viewer: Viewer, now: datetime) -> Shift | None:

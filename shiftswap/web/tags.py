@@ -17,7 +17,6 @@ from django.utils.safestring import SafeString, mark_safe
 
 from claims.records.arrivals import CallOffNow
 from claims.records.vacancy_record import label_for
-from claims.roster.models import Shift
 from claims.rules.kinds import kind_note
 from claims.staff.formats import local_time
 from claims.staff.formats.local_time import DatedHours, Hours
@@ -25,7 +24,6 @@ from claims.staff.formats.money import show_amount
 from claims.staff.formats.phones import show_phone
 from claims.staff.models import Unit
 from claims.swaps.models import UnreadText
-from claims.swaps.workdays import separate_on_its_unit
 from shiftswap.web.shift_fields import span_value
 from shiftswap.web.submissions import KEY_FIELD
 
@@ -188,16 +186,12 @@ def get(words: Mapping[int, str], key: int) -> str:
 
 
 @register.filter
-def piece_on(call_off: CallOffNow, unit: Unit) -> Shift | None:
-    return next((piece for piece in call_off.pieces if piece.unit_id == unit.pk), None)
-
-
-@register.filter
 def later_texts_on(call_off: CallOffNow, unit: Unit) -> list[UnreadText]:
     return list(call_off.request.later_texts().filter(unit=unit))
 
 
-register.filter("separate_on_its_unit", separate_on_its_unit)
+register.filter("piece_on", CallOffNow.piece_on)
+register.filter("separate_on", CallOffNow.separate_on)
 register.filter("record_label", label_for)
 
 

@@ -52,8 +52,10 @@ def needs_phone_calls(posting: Posting) -> bool:
     """Return whether a new posting is urgent, and its first offers will reach nobody."""
     if not posting.is_urgent(now := posting.posted_at):
         return False
-    everyone = Audience(posting, posting.unit, now).everyone()
-    return bool(blockage(now)) or not _first_ready(everyone, 1, now)[0]
+    if blockage(now):
+        return True
+    ready, _ = _first_ready(Audience(posting, posting.unit, now).everyone(), 1, now)
+    return not ready
 
 
 def _choose_recipients(change: Change, audience: Audience) -> Shortlist:

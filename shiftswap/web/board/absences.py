@@ -19,7 +19,7 @@ from claims.swaps.absences.unread_texts import mark_texts_read, record_sick_call
 from claims.swaps.filling.offers import needs_phone_calls
 from claims.swaps.models import CallOff, Posting
 from claims.swaps.texts import describe
-from claims.swaps.workdays import rest_of_day, separate_on_its_unit
+from claims.swaps.workdays import rest_of_day
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.shift_changes import for_shift, left_without_preceptor, submit_change
 from shiftswap.web.submissions import submit
@@ -110,8 +110,8 @@ def _call_off_on(unit: Unit, number: int) -> CallOff:
 def _submit_sick_call(
     request: SignedIn, shift: Shift, record: Callable[[], Posting | None]
 ) -> None:
-    now = timezone.now()
-    also, separate = rest_of_day(shift, now).same_workday, separate_on_its_unit(shift, now)
+    rest = rest_of_day(shift, timezone.now())
+    also, separate = rest.same_workday, rest.separate_on(shift.unit_id)
     covers = "no_cover" not in request.POST
 
     def act() -> str:

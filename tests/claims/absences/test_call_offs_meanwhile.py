@@ -143,6 +143,8 @@ def test_the_card_says_who_would_lose_their_preceptor(floor, marias, waiting):
     floor.shift(floor.linh, TUE, kind="orientation")
 
     assert "This leaves Linh Nguyễn without a preceptor." in board(floor)
+    floor.reply(floor.maria, "No puedo ir")
+    assert "They are Linh Nguyễn's preceptor." in board(floor)
 
 
 def test_a_guest_calls_off_to_the_unit_that_they_were_floated_to(floor, marias):
