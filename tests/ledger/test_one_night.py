@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 from tests.ledger.night import HOURS
-from tests.ledger.night_taps import ACTIONS, OneNight
+from tests.ledger.night_taps import ACTIONS
+from tests.ledger.one_night import OneNight
 from tests.ledger.reading import DAY, SPAN, between, span
 from tests.support.floor import THU, WED
 

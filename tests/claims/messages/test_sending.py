@@ -1,3 +1,5 @@
+"""Whom a message reaches, when, and in what words."""
+
 import io
 from datetime import timedelta
 
@@ -5,47 +7,19 @@ import pytest
 from django.core.management import call_command
 
 from claims.floating.floats import float_nurse
-from claims.messages.actions import remind, send_message, withdraw_message
-from claims.messages.drafts import Draft, To
+from claims.messages.actions import withdraw_message
+from claims.messages.drafts import To
 from claims.messages.models import StaffMessage
-from claims.staff.access.lockouts import lock_out_for_now
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
-from claims.swaps.people.leavers import deactivate
-from claims.swaps.people.merging import merge_people
 from notifications.models import Message
-from tests.support.floor import FRI, MON, NIGHT, TUE, forms_on, words
+from tests.claims.messages.steps import SNOW, is_pinned, preview, readers, send, status
+from tests.support.floor import FRI, MON, NIGHT, TUE
 from tests.support.refusals import refused
 from tests.support.twilio import DROP
 
 pytestmark = pytest.mark.usefixtures("staffed_floor")
-
-SNOW = "Snow tomorrow. Park in lot B."
-
-
-def send(floor, body=SNOW, by=None, **options):
-    draft = Draft(body=body, **{"units": [floor.unit]} | options)
-    return send_message(by=by or floor.grace, draft=draft).message
-
-
-def readers(message):
-    return sorted(reader.person.name.split()[0] for reader in message.readers.all())
-
-
-def is_pinned(floor, person, body=SNOW):
-    return body in floor.browser(person).read("/")
-
-
-def status(floor, message, person=None):
-    return floor.browser(person or floor.grace).read(floor.url(f"messages/{message.pk}/"))
-
-
-def preview(browser, path, **fields):
-    response = browser.post(path, {"body": SNOW, "to": "everyone", "days": 1} | fields)
-    seen = response.text.partition('name="send" value="')[2].partition('"')[0]
-    form = forms_on(response.text)[""] | {"body": SNOW, "to": "everyone", "days": 1} | fields
-    return words(response), form | {"send": seen}
 
 
 def test_the_page_says_whom_it_reaches_and_then_sends_once_by_text_and_push(floor, turn_on):
@@ -182,119 +156,6 @@ def test_it_delays_no_confirmation_and_no_urgent_offer(floor, settings, is_urgen
     assert SNOW in floor.text(zoe)
 
 
-@pytest.mark.parametrize("how", ["tap", "OK", "ok thanks!", "Got it", "👍", "tapback"])
-def test_it_stays_pinned_until_its_reader_acknowledges_it(floor, how):
-    message = send(floor)
-    floor.wait(minutes=1)
-    text = floor.text(floor.maria)
-    assert is_pinned(floor, floor.maria)
-
-    for _ in range(2):
-        if how == "tap":
-            floor.browser(floor.maria).tap(f"/messages/{message.pk}/got-it/")
-        else:
-            floor.reply(floor.maria, f"Liked “{text}”" if how == "tapback" else how)
-
-    assert not is_pinned(floor, floor.maria)
-    assert is_pinned(floor, floor.denise)
-    assert floor.texts(floor.maria) == []
-    waiting, _, acknowledged = status(floor, message).partition("Who got it")
-    assert "1 of 5 got it" in waiting
-    assert "Maria" not in waiting
-    assert "Maria" in acknowledged
-
-
-def test_ok_acknowledges_only_what_has_been_texted_and_never_passes_for_a_claim(floor):
-    send(floor)
-    floor.wait(minutes=1)
-    floor.choose(floor.maria, wants_offers=True)
-    floor.vacancy(FRI)
-    floor.wait_until(floor.at(MON, "23:00"))
-    send(floor, "Sent overnight")
-    floor.clear_texts()
-
-    floor.reply(floor.maria, "OK")
-
-    assert "To claim a shift" in floor.text(floor.maria)
-    assert not is_pinned(floor, floor.maria)
-    assert is_pinned(floor, floor.maria, "Sent overnight")
-
-
-@pytest.mark.parametrize("body", ["Yes", "Sorry, can't make it tomorrow"])
-def test_an_answer_to_a_message_goes_to_the_board_and_is_no_call_off(floor, body):
-    shift = floor.shift(floor.maria, MON, NIGHT)
-    send(floor, "Can anyone come to tomorrow's meeting?")
-    floor.wait(minutes=1), floor.clear_texts()
-
-    floor.reply(floor.maria, body)
-
-    assert "We passed your text" in floor.text(floor.maria)
-    assert f"Mon Mar 1 7p – Tue 7a {body}" in floor.browser(floor.grace).read("/board/")
-    assert not shift.holder.call_offs.exists()
-
-
-def test_one_reminder_goes_to_those_who_have_not_acknowledged(floor):
-    message = send(floor)
-    floor.wait(minutes=1), floor.clear_texts()
-    floor.reply(floor.maria, "OK")
-
-    assert remind(by=floor.grace, message=message) == 4
-
-    with refused(Code.ALREADY_DONE):
-        remind(by=floor.pat, message=message)
-    floor.wait(minutes=1)
-    assert floor.text(floor.denise).startswith("4 West: Reminder from Grace Kim")
-    assert floor.texts(floor.maria) == []
-
-
-def test_the_sender_sees_who_has_left_and_who_is_locked_out_since_it_was_sent(floor):
-    floor.also_works_on(floor.other_unit, floor.linh)
-    message = send(floor)
-
-    for leaver in (floor.maria, floor.linh):
-        deactivate(by=floor.pat, member=floor.member(leaver))
-    lock_out_for_now(by=OPERATOR, person=floor.denise)
-
-    page = status(floor, message)
-    assert "Maria Lopez No longer on the unit" in page
-    assert "Linh Nguyễn No longer on the unit" in page
-    assert "Denise Carter Locked out" in page
-
-
-@pytest.mark.parametrize("ending", ["withdrawn", "acknowledged", "left"])
-def test_a_text_that_waits_overnight_is_dropped_once_it_is_no_longer_pinned(floor, ending):
-    floor.also_works_on(floor.other_unit, floor.maria)
-    floor.set_clock(floor.at(TUE, "02:00"))
-    message = send(floor)
-    floor.wait(minutes=1)
-
-    if ending == "withdrawn":
-        floor.browser(floor.grace).tap(floor.url(f"messages/{message.pk}/withdraw/"))
-    elif ending == "left":
-        deactivate(by=floor.pat, member=floor.member(floor.maria))
-    else:
-        floor.browser(floor.maria).tap(f"/messages/{message.pk}/got-it/")
-
-    floor.wait(hours=6)
-    assert floor.texts(floor.maria) == []
-    assert not is_pinned(floor, floor.maria)
-    assert len(floor.texts(floor.denise)) == (ending != "withdrawn")
-
-
-def test_it_expires_and_is_later_deleted(floor):
-    message = send(floor, days=3)
-    floor.wait(days=2, hours=23)
-    assert is_pinned(floor, floor.maria)
-
-    floor.wait(hours=1)
-
-    assert not is_pinned(floor, floor.maria)
-    with refused(Code.TOO_LATE):
-        remind(by=floor.grace, message=message)
-    floor.wait(days=91), floor.work("prune_messages")
-    assert not StaffMessage.objects.exists()
-
-
 def test_a_text_that_twilio_never_got_is_sent_again(floor):
     floor.twilio.will(DROP)
     send(floor, to=To.ROLE, role="CNA")
@@ -303,17 +164,6 @@ def test_a_text_that_twilio_never_got_is_sent_again(floor):
     floor.wait(minutes=2), floor.work("settle_unknown_texts"), floor.wait(seconds=5)
 
     assert SNOW in floor.text(floor.keisha)
-
-
-def test_a_merged_person_acknowledges_once(floor):
-    second = floor.hire("Maria L")
-    message = send(floor)
-    merge_people(by=floor.pat, kept=floor.maria, absorbed=second)
-    assert floor.browser(floor.maria).read("/").count(SNOW) == 1
-
-    floor.browser(floor.maria).tap(f"/messages/{message.pk}/got-it/")
-
-    assert "1 of 5 got it" in status(floor, message)
 
 
 @pytest.mark.parametrize(
