@@ -6,7 +6,7 @@ from importlib import import_module
 
 BENCHMARKS = [
     *["pages", "first_load", "throughput", "shift_change", "scale", "tenfold"],
-    *["importing", "confirmation", "timers", "waves", "backlog"],
+    *["importing", "confirmation", "timers", "waves", "backlog", "signup", "placing"],
 ]
 
 

@@ -32,8 +32,8 @@ class Phone:
         self.on_screen = {}
         self.times_put_off = 0
 
-    def get(self, path):
-        return self._ask("GET", path)
+    def get(self, path, *, htmx=False):
+        return self._ask("GET", path, htmx=htmx)
 
     def poll(self):
         page = self._ask("GET", f"/?{urlencode(self.on_screen)}", htmx=True)
@@ -41,9 +41,9 @@ class Phone:
             self.on_screen["seen"] = re.search('data-freshness="(.*?)"', page)[1]
             self.on_screen["shown"] = " ".join(re.findall(r'id="(posting-\d+)"', page))
 
-    def tap(self, path):
+    def tap(self, path, **fields):
         form = {"csrfmiddlewaretoken": CSRF_SECRET, "form_key": secrets.token_urlsafe(9)}
-        return self._ask("POST", path, urlencode(form), htmx=True)
+        return self._ask("POST", path, urlencode(form | fields), htmx=True)
 
     def claim(self, number):
         """Whether she won."""

@@ -106,6 +106,7 @@ def facts_about(unit, postings):
     shift = people.get(name=READER).shifts.filter(starts_at__gt=postings[9].starts_at)
     return {
         "sessions": list(sessions.values()),
+        "nurses": [sessions[person.name] for person in people.filter(memberships__role__name="RN")],
         "reader": sessions[READER],
         "charge": sessions[CHARGE],
         "scheduler": sessions[floor.SCHEDULER],

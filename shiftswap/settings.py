@@ -185,6 +185,7 @@ INSTALLED_APPS = [
     "shiftswap.runtime",
     "claims.hospital",
     "claims.texting",
+    "claims.signup",
     "claims.messages",
     "claims.time_off",
     "claims.swaps",

@@ -8,6 +8,7 @@ from shiftswap.web.access import public
 urlpatterns = [
     path("", include("shiftswap.web.nurse.urls")),
     path("", include("shiftswap.web.schedule.urls")),
+    path("", include("shiftswap.web.signup.urls")),
     path("", include("shiftswap.web.board.urls")),
     path("", include("shiftswap.web.manage.urls")),
     path("", include("shiftswap.web.house.urls")),

@@ -210,18 +210,22 @@ function afterPoll(xhr) {
   wasOffline = !xhr.status;
   // An answer from before the last tap could put back the card that the tap replaced.
   if (xhr.status !== 200 || pollStarted <= lastTapped) return;
-  const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
+  showFreshPage(xhr.responseText);
+}
+
+function showFreshPage(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
   main.dataset.freshness = page.querySelector("main").dataset.freshness;
-  document.dispatchEvent(new CustomEvent("polled", { detail: page })); // for open-count.js
+  document.dispatchEvent(new CustomEvent("polled", { detail: page })); // for other scripts
   merge(page);
 }
 
-function afterTap(form, xhr) {
+function afterTap(form, xhr, isUpToDate = false) {
   lastTapped = Date.now();
   byId("signed-out").hidden = ![401, 403].includes(xhr.status);
   byId("tap-lost").hidden = xhr.status > 0 && xhr.status < 404;
   if (xhr.status === 200 && form.matches("[data-reset]")) form.reset();
-  setTimeout(poll, 500);
+  if (!isUpToDate) setTimeout(poll, 500);
 }
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
@@ -234,6 +238,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
   const { xhr, elt } = detail;
   if (elt.matches("[data-asks]")) return; // it changes nothing, so it is no tap
+  if (elt.closest("[data-merges]")) return; // signup.js takes these
   xhr.addEventListener("loadend", () => (elt === main ? afterPoll(xhr) : afterTap(elt, xhr)));
 });
 

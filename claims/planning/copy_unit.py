@@ -11,7 +11,7 @@ from claims.staff.models import Access, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.staff.units import role_named
 
-SETTINGS = ["rules", "filling", "invites_pool", "handover_minutes", "clock_24h"]
+SETTINGS = ["rules", "filling", "invites_pool", "handover_minutes", "clock_24h", "holidays"]
 
 
 def copy_unit(*, by: Actor, unit: Unit, like: Unit) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import pairwise
 
-from claims.roster.models import LONGEST_SHIFT, busy_until
+from claims.roster.models import LONGEST_SHIFT, SignUp, busy_until
 from claims.rules.kinds import COVERABLE, FLOOR
 from claims.sheets.files.exports import ExportStamp
 from claims.sheets.interview import Interview, lower_first
@@ -58,6 +58,7 @@ class Draft:
     # If this is set, the draft covers only these shifts and its entries, and leaves the rest alone.
     amends: list[Amendment] | None = None
     newcomers: dict[int, Details] = field(default_factory=dict)  # new to the unit, by person id
+    signup: SignUp | None = None  # set if the draft is a whole period, which began as picks
 
     def removes_on(self, day: date) -> bool:
         return day in self.days and day not in self.idle_days

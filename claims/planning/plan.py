@@ -13,7 +13,8 @@ from claims.planning.merging.file_merge import FileMerge
 from claims.planning.merging.grid_merge import GridMerge
 from claims.planning.merging.merge import Edit
 from claims.planning.remarks import notes_on, warnings_about
-from claims.roster.models import Leave, Shift
+from claims.roster.models import Leave, Pick, Shift
+from claims.roster.picks import not_kept, picks_by_person
 from claims.rules.facts import Nurse, Slot
 from claims.rules.kinds import kind_for
 from claims.rules.policy import Policy
@@ -97,7 +98,7 @@ class Plan:
 
     @property
     def changes_nothing(self) -> bool:
-        changes_people = self.newcomers or self.merge.leavers
+        changes_people = self.newcomers or self.merge.leavers or self.moved_picks
         return not (self.edits or self.leave_added or self.leave_removed or changes_people)
 
     @property
@@ -136,6 +137,7 @@ class Plan:
         return fingerprint(
             sorted(self.changes),
             self.swaps_ended,
+            [pick.pk for picks in self.moved_picks.values() for pick in picks],
             names,
             self.merge.leavers,
             len(self.leave_added),
@@ -162,6 +164,26 @@ class Plan:
         return {person_id: net for person_id, net in nets.items() if net.gained or net.lost}
 
     @cached_property
+    def picks(self) -> dict[int, list[Pick]]:
+        """Return what each person picked, if the draft is a sign-up's."""
+        return picks_by_person(self.draft.signup) if self.draft.signup else {}
+
+    @cached_property
+    def moved_picks(self) -> dict[int, list[Pick]]:
+        """Return the picks that each person would not work after publishing."""
+        moved = {pk: not_kept(picks, self.outcome.get(pk, ())) for pk, picks in self.picks.items()}
+        return {person_id: picks for person_id, picks in moved.items() if picks}
+
+    @property
+    def picks_moved(self) -> list[str]:
+        """Describe each person's moved picks."""
+        days = {
+            self.people[pk].person: ", ".join(self.unit.clock.day(pick.starts_at) for pick in picks)
+            for pk, picks in self.moved_picks.items()
+        }
+        return sorted(f"{person.name}: {names}" for person, names in days.items())
+
+    @cached_property
     def swaps_ended(self) -> list[str]:
         """Describe the postings, requests and trade offers that publishing would cancel."""
         return self.merge.floor.swaps_on([edit.before for edit in self.edits if edit.before])
@@ -183,7 +205,7 @@ class Plan:
         """
         merge, draft = self.merge, self.draft
         is_revision = merge.unchanged or merge.dropped or draft.amends or draft.export
-        tell_all = is_revision and not self.interview.given.get(SKIP_UNINVITED)
+        tell_all = (is_revision or draft.signup) and not self.interview.given.get(SKIP_UNINVITED)
         return [pk for pk in self._affected if tell_all or _has_joined(self.people[pk])]
 
     @cached_property
@@ -198,7 +220,8 @@ class Plan:
 
     @property
     def _affected(self) -> list[int]:
-        staying = (pk for pk in self.differences if pk not in self.merge.leavers)
+        changed = {**self.differences, **self.moved_picks}
+        staying = (pk for pk in changed if pk not in self.merge.leavers)
         return [pk for pk in staying if not self.people[pk].left_at]
 
     @cached_property

@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.planning.merging.merge import Edit
-from claims.planning.plan import OFFER_OPEN, Plan, subject_of
+from claims.planning.plan import OFFER_OPEN, Difference, Plan, subject_of
+from claims.roster.leave import save_leave
 from claims.roster.models import Leave, Listing, Shift
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
@@ -179,7 +180,7 @@ class _Publisher:
             Leave(unit=self.unit, person=self.people[person_id], day=day, from_file=True)
             for person_id, day in self.plan.leave_added
         ]
-        Leave.objects.bulk_create(days, BATCH)
+        save_leave(days)
 
     def _notify(self, event: Event, moved: Moved) -> None:
         plan, news = self.plan, moved.news
@@ -190,7 +191,8 @@ class _Publisher:
         }
         texts = []
         for person_id in plan.to_tell:
-            person, difference = plan.people[person_id].person, plan.differences[person_id]
+            person = plan.people[person_id].person
+            difference = plan.differences.get(person_id, Difference([], []))
             own_news = [item for item in news if item.to == person]
             texts += rosters.changed(
                 self.change,
@@ -200,12 +202,18 @@ class _Publisher:
                 lost=difference.lost,
                 posting_closed=person_id in unposted,
                 swap_off=any(map(self._is_still_canceled, own_news)),
+                period=self._period_for(person_id),
             )
         queue_texts(texts, cause=event.summary, now=self.change.now)
         note_unreachable_people(self.change, (self.people[pk] for pk in plan.to_tell))
         told = set(plan.to_tell)
         untold = (item for item in news if item.to and item.to.pk not in told)
         announce(self.change, event, *filter(self._is_still_canceled, untold))
+
+    def _period_for(self, person_id: int) -> rosters.PublishedPeriod | None:
+        plan, signup = self.plan, self.plan.draft.signup
+        picks, moved = plan.picks.get(person_id, []), plan.moved_picks.get(person_id, [])
+        return rosters.PublishedPeriod(signup, picks, moved) if signup else None
 
     def _is_still_canceled(self, request: News) -> bool:
         """Return whether a failed request is still worth reporting.

@@ -22,8 +22,14 @@ NEXT_WITHIN = timedelta(hours=12)
 class CountRow(NamedTuple):
     """A grid has this row for one role or qualification in one part of the day."""
 
-    label: str
+    who: str
+    is_role: bool
+    part: Part
     counts: list[Stretch | None]  # each day's tightest stretch
+
+    @property
+    def label(self) -> str:
+        return f"{self.who} {self.part.plural}"
 
 
 class Coverage:
@@ -146,11 +152,11 @@ class Coverage:
             for role in self.staffing.roles:
                 counts = [tightest(crew.roles.get(role, ())) for crew in crews]
                 if any(counts):
-                    rows.append(CountRow(f"{role} {part.name.lower()}s", counts))
+                    rows.append(CountRow(role, True, part, counts))
             for name in self.staffing.qualifications:
                 counts = [tightest(crew.qualifications.get(name, ())) for crew in crews]
                 if any(count.short for count in counts if count):
-                    rows.append(CountRow(f"{name} {part.name.lower()}s", counts))
+                    rows.append(CountRow(name, False, part, counts))
         return rows
 
     # Gaps

@@ -90,6 +90,31 @@ class Gaps:
             ],
         )
 
+    def post(self, by: Actor, gap: Gap) -> int:
+        """Post the shifts that a gap lacks, and return how many. The unit must be locked."""
+        unit, clock, to_post = self.unit, self.unit.clock, self.to_post(gap)
+        for shift in unit.shifts.filter(pk__in=to_post.unposted):
+            post_shift(by=by, shift=shift)
+        roles = (
+            [gap.who] if gap.is_role else [member.role.name for member in self.who_can_fill(gap)]
+        )
+        if to_post.new and not roles:
+            says = f"Nobody on the staff has {gap.who}, so nobody could take it."
+            raise Refusal(Code.RULE, says)
+        for span, count in to_post.new:
+            start, end = map(clock.local, span)
+            post_vacancy(
+                by=by,
+                unit=unit,
+                role=role_named(unit, mode(roles)),
+                day=start.date(),
+                start=start.time(),
+                end=end.time(),
+                requires=[] if gap.is_role else [gap.who],
+                count=count,
+            )
+        return to_post.total
+
     def who_can_fill(self, gap: Gap) -> list[Membership]:
         members = [member for member in self._members if not member.is_orienting_on(gap.day)]
         if gap.is_role:
@@ -157,8 +182,7 @@ def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> int:
     The gap is counted again under the unit's lock, so two charge nurses cannot both post it.
     """
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
-        unit, clock = change.unit, change.unit.clock
-        gaps = Gaps.around(unit, change.now, hours)
+        gaps = Gaps.around(change.unit, change.now, hours)
         gap = gaps.find(who, hours)
         if not gap or not (to_post := gaps.to_post(gap)).total:
             raise AlreadyDone("That gap has already been posted or filled.")
@@ -166,23 +190,4 @@ def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> int:
             raise Refusal(
                 Code.CHANGED, "That gap just changed, so nothing was posted. Check it again."
             )
-        for shift in unit.shifts.filter(pk__in=to_post.unposted):
-            post_shift(by=by, shift=shift)
-        roles = (
-            [gap.who] if gap.is_role else [member.role.name for member in gaps.who_can_fill(gap)]
-        )
-        if to_post.new and not roles:
-            raise Refusal(Code.RULE, f"Nobody on the staff has {who}, so nobody could take it.")
-        for span, count in to_post.new:
-            start, end = map(clock.local, span)
-            post_vacancy(
-                by=by,
-                unit=unit,
-                role=role_named(unit, mode(roles)),
-                day=start.date(),
-                start=start.time(),
-                end=end.time(),
-                requires=[] if gap.is_role else [gap.who],
-                count=count,
-            )
-        return to_post.total
+        return gaps.post(by, gap)

@@ -26,6 +26,15 @@ class Part(IntEnum):
             return cls.DAY if hour < cls.EVENING else cls.EVENING
         return cls.NIGHT
 
+    @classmethod
+    def named(cls, plural: str) -> "Part | None":
+        return next((part for part in cls if part.plural == plural), None)
+
+    @property
+    def plural(self) -> str:
+        """Return days, evenings or nights, which is also the matching `UsualShift`."""
+        return f"{self.name.lower()}s"
+
 
 CrewKey = tuple[date, Part]
 

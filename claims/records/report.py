@@ -116,7 +116,7 @@ class Report:
             yield chart.measure, "all dates", self.period, chart.overall
             yield from ((chart.measure, "", bar.dates, bar.value) for bar in chart.bars)
         for day, part, role, count in self.short_shifts:
-            yield "short_by", f"{role} {part.name.lower()}s", Period(day, day), count.short
+            yield "short_by", f"{role} {part.plural}", Period(day, day), count.short
         for member, _, totals in self.call_offs:
             yield "call_offs", member.person.name, self.period, len(totals.sick_days)
         for member, _, totals in self.overtime:

@@ -12,7 +12,7 @@ from claims.rules.fitness import has_qualification
 from claims.rules.headcount import Headcount, NeededHours, ScheduledHours
 from claims.rules.kinds import FLOOR
 from claims.rules.needs import Need
-from claims.staff.formats.local_time import LocalClock, Span, dates_from
+from claims.staff.formats.local_time import Hours, LocalClock, Span, dates_from
 from claims.staff.models import Access, Unit
 from claims.staff.qualifications import CHARGE
 from claims.swaps.schedules import valid_through
@@ -99,9 +99,9 @@ class Staffing:
             if need.applies_on(day) and self._is_scheduled(day)
         ]
 
-    def if_filled(self, role: str) -> Headcount:
-        """Count a role as if all its open shifts were filled."""
-        duties = self._shifts_by_role.get(role, ())
+    def if_filled(self, role: str, more: Iterable[Span] = ()) -> Headcount:
+        """Count a role as if all its open shifts were filled, and any `more` shifts too."""
+        duties: list[Hours] = [*self._shifts_by_role.get(role, ()), *more]
         shifts = ((duty.starts_at, duty.ends_at, True) for duty in duties)
         return self._headcount(role, shifts)
 

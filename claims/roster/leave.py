@@ -5,6 +5,7 @@ from datetime import date
 from django.db.models import QuerySet
 
 from claims.roster.models import Leave
+from claims.roster.picks import release_for_time_off
 from claims.staff.changes import Actor, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import dates_from
@@ -49,7 +50,13 @@ def add_leave(unit: Unit, person: Person, first: date, last: date) -> None:
     """Add time off. Days that came from a file become manual, so no later file removes them."""
     unit.leave.filter(person=person, day__range=(first, last)).update(from_file=False)
     days = [Leave(unit=unit, person=person, day=day) for day in dates_from(first, last)]
-    Leave.objects.bulk_create(days, ignore_conflicts=True)
+    save_leave(days)
+
+
+def save_leave(days: list[Leave]) -> None:
+    """Save days off. Whoever picked one of those days in a sign-up gives up the spot."""
+    Leave.objects.bulk_create(days, batch_size=1000, ignore_conflicts=True)
+    release_for_time_off((leave.person_id, leave.day) for leave in days)
 
 
 def stored_leave(unit: Unit, person: Person, first: date, last: date) -> StoredLeave:
@@ -61,8 +68,10 @@ def stored_leave(unit: Unit, person: Person, first: date, last: date) -> StoredL
 
 def restore_leave(unit: Unit, person: Person, stored: StoredLeave) -> None:
     unit.leave.filter(person=person, day__in=stored).delete()
-    Leave.objects.bulk_create(
-        Leave(unit=unit, person=person, day=day, from_file=from_file)
-        for day, from_file in stored.items()
-        if from_file is not None
+    save_leave(
+        [
+            Leave(unit=unit, person=person, day=date.fromisoformat(day), from_file=from_file)
+            for day, from_file in stored.items()
+            if from_file is not None
+        ]
     )

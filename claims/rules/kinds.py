@@ -19,6 +19,8 @@ class ShiftKind(StrEnum):
 FLOOR, ORIENTATION, CLASS, ON_CALL = ShiftKind
 # Somebody else can take these. The other kinds are never posted, and never become open shifts.
 COVERABLE = (FLOOR, ON_CALL)
+# These count toward a nurse's commitments.
+WITH_PATIENTS = (FLOOR, ORIENTATION)
 
 
 def kind_choices() -> list[tuple[str, str]]:

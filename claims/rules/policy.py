@@ -25,6 +25,7 @@ class Finding:
 class Policy:
     role_cover: Level = Level.REVIEW
     leave: Level = Level.REVIEW
+    commitment: Level = Level.REVIEW
 
     rest: Level = Level.REVIEW
     rest_hours: float = 10

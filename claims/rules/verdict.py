@@ -83,7 +83,9 @@ class Verdict:
     @property
     def for_trade(self) -> "Verdict":
         """Return the part of the verdict that applies whichever shift is given in return."""
-        return self.without("overlap", "on call", "rest", "stretch", "week", "run", "overtime")
+        return self.without(
+            "overlap", "on call", "rest", "stretch", "week", "run", "overtime", "commitment"
+        )
 
     def about(self, name: str) -> list[Finding]:
         """Return the findings with the person's name in front of each reason."""

@@ -65,6 +65,10 @@ class Kind(StrEnum):
     NEED_ADJUSTED = auto()
     ROSTER_IMPORTED = auto()
     SHIFT_REQUIRES = "shift_needs"
+    SIGNUP_CANCELED = auto()
+    SIGNUP_CLOSING = auto()  # It was closed, or given another closing time.
+    SIGNUP_GROUPS = auto()
+    SIGNUP_OPENED = auto()
 
     # These events are about people.
     GRANTED = auto()

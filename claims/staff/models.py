@@ -45,7 +45,11 @@ class Unit(models.Model):
     # These decide whom the unit's open shifts reach once they are widened.
     invites_pool = models.BooleanField(default=False, db_default=False)
     sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
-    # Most units have no orientee, adjusted need or message. After these, no query looks for one.
+    # This maps each holiday's name to its "MM-DD", or to "" for one that ShiftSwap offers.
+    holidays = models.JSONField(default=dict, db_default={})
+    # Most units have no orientee, adjusted need, message or sign-up. After these, no query looks
+    # for one.
+    has_signups_until = models.DateField(null=True)
     has_orientees_until = models.DateField(null=True)
     has_adjustments_until = models.DateTimeField(null=True)
     has_messages_until = models.DateTimeField(null=True)
@@ -219,6 +223,7 @@ class Membership(models.Model):
     fte = models.DecimalField(max_digits=3, decimal_places=2, null=True)
     usual_shift = models.TextField(default="", db_default="")  # a `UsualShift`, if known
     takes_shifts = models.BooleanField(default=True, db_default=True)  # false for most managers
+    signup_group = models.PositiveSmallIntegerField(null=True)  # from 0, once the staff is split
     orienting_until = models.DateField(null=True)  # the last day of orientation
     preceptor = models.ForeignKey(
         Person, models.PROTECT, null=True, related_name="+", db_index=False

@@ -11,6 +11,7 @@ from claims.staff.formats.local_time import LocalClock, Span, day_name, name_dat
 # These stored names do not make sense to a reader. The others only need spaces for underscores.
 SETTING_NAMES = {
     "clock_24h": "24-hour clock",
+    "commitment": "weekend and holiday minimums",
     "days_off_close": "time-off closing date",
     "fte": "FTE",
     "handover_minutes": "handoff minutes",
@@ -332,6 +333,15 @@ SENTENCES: dict[Kind, Callable[[Story], str]] = {
     Kind.SHIFT_REQUIRES: lambda story: (
         f"{story.by} set {story.hours} to require "
         f"{', '.join(story['names']) or 'no qualification'}."
+    ),
+    Kind.SIGNUP_OPENED: lambda story: f"{story.by} opened sign-up for {story.dates}.",
+    Kind.SIGNUP_CLOSING: lambda story: (
+        f"{story.by} set sign-up for {story.dates} to close "
+        f"{story.clock.moment(datetime.fromisoformat(story['closes_at']))}."
+    ),
+    Kind.SIGNUP_CANCELED: lambda story: f"{story.by} canceled sign-up for {story.dates}.",
+    Kind.SIGNUP_GROUPS: lambda story: (
+        f"{story.by} put {story.person} in sign-up group {story['group']}."
     ),
     Kind.INVITED: lambda story: f"{story.by} invited {story.person}.",
     Kind.LET_BACK_IN: lambda story: f"{story.by} unlocked {story.person}'s account.",

@@ -15,10 +15,11 @@ from claims.rules.verdict import Verdict, judge, oversight_findings
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.commitments import Minimums
 from claims.swaps.guests import members_or_guests
 from claims.swaps.models import Claim
 from claims.swaps.orientees import Pairing, paired_with, pairings_on, separation_findings
-from claims.swaps.schedules import Commitments, QualifiedShifts, qualified_shifts
+from claims.swaps.schedules import Bookings, QualifiedShifts, qualified_shifts
 
 _cached_judge = lru_cache(maxsize=8_000)(judge)
 
@@ -32,8 +33,9 @@ class Evidence:
         self.units = {member.unit_id: member.unit for member in members}
         self.policies = {unit.pk: Policy.of(unit.rules) for unit in self.units.values()}
         self.needs = {unit.pk: _qualified_needs(unit) for unit in self.units.values()}
+        self.minimums = {pk: Minimums(unit, self.policies[pk]) for pk, unit in self.units.items()}
         people = {member.person_id for member in members}
-        self.commitments = Commitments(people, self.start, self.end)
+        self.bookings = Bookings(people, self.start, self.end)
 
     @cached_property
     def qualified_people(self) -> set[int]:
@@ -82,7 +84,7 @@ class Judge:
         }
         moving_ids = {shift.pk for shift in moving}
         self._nurses = {
-            key: evidence.commitments.nurse(member, moving_ids, periods)
+            key: evidence.bookings.nurse(member, moving_ids, periods)
             for key, member in self.members.items()
         }
         self._posts: dict[tuple[object, ...], JobRequirements] = {}
@@ -114,6 +116,9 @@ class Judge:
         changes_hands = shift.holder_id not in {None, member.person_id} and not self._is_undo
         if changes_hands and (orientees := self.orientees_with(shift, slot)):
             verdict = verdict.plus(separation_findings(orientees))
+        if changes_hands and self.claimed_at:
+            minimums = self._evidence.minimums[shift.unit_id]
+            verdict = verdict.plus(minimums.findings(shift, slot, in_return=gives_up))
         return (
             verdict.plus(oversight_findings(slot, policy, self.claimed_at))
             if self.claimed_at

@@ -23,7 +23,7 @@ SLEEP_REACH = timedelta(days=2)
 
 # This is a single query because the Open page must stay cheap. A pending claim counts as work for
 # whoever would gain the hours.
-_COMMITMENTS = """
+_BOOKINGS = """
 SELECT person_id, NULL::date,
        starts_at, ends_at, busy_until, shift_id, workday, kind, name, timezone, moves
 FROM (
@@ -54,7 +54,7 @@ WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::d
 QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 
 
-class Commitments:
+class Bookings:
     """This loads people's shifts, pending claims and time off around a period, on all units."""
 
     def __init__(
@@ -71,7 +71,7 @@ class Commitments:
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - reach, "end": end + reach}
         with connection.cursor() as cursor:
-            cursor.execute(_COMMITMENTS, {"people": list(people), **period})
+            cursor.execute(_BOOKINGS, {"people": list(people), **period})
             for person_id, leave_day, *slot, moves in cursor.fetchall():
                 if leave_day:
                     self.leave[person_id].add(leave_day)
@@ -141,7 +141,7 @@ def sleeper_for(
 ) -> SleepSchedule:
     """Return when a person sleeps. Pass their shifts if those are loaded already."""
     if shifts is None:
-        shifts = Commitments([person.pk], around, around, reach=SLEEP_REACH).shifts_of(person.pk)
+        shifts = Bookings([person.pk], around, around, reach=SLEEP_REACH).shifts_of(person.pk)
     return SleepSchedule(person.quiet_from, person.quiet_until, shifts, unit.clock)
 
 

@@ -8,7 +8,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Model, Q, QuerySet
 from psycopg.types.range import Range
 
-from claims.roster.models import DraftShift, Shift, ShiftQuerySet
+from claims.roster.models import DraftShift, Pick, Shift, ShiftQuerySet
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.formats.local_time import Hours, LocalClock, Span
 from claims.staff.models import Access, Unit
@@ -122,8 +122,8 @@ def _rezone(rows: QuerySet[Any], fields: list[str], old: LocalClock, new: LocalC
 
 
 def _rezone_drafts(change: Change, old: LocalClock, new: LocalClock) -> None:
-    """Convert draft shifts under row locks, since a grid edit does not wait for the unit's lock."""
-    drafts = list(change.unit.draft_shifts.select_for_update().order_by("pk"))
+    _rezone(Pick.objects.filter(spots__signup__unit=change.unit), HOURS, old, new)
+    drafts = list(DraftShift.with_replaced.filter(unit=change.unit))
     for draft in drafts:
         _rezone_fields(draft, HOURS, old, new)
         if was := draft.was:

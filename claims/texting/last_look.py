@@ -10,7 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from claims.messages.models import Reader, StaffMessage
-from claims.roster.models import DaysOff, Shift
+from claims.roster.models import DaysOff, Shift, SignUp
+from claims.signup import texts as signups
+from claims.signup.timers import invited_to, still_owing
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
@@ -48,6 +50,9 @@ WAITS_UNTIL_AWAKE = {
     bid_texts.NOT_CHOSEN,
     days_off.ANSWER,
     postings.WARNING,
+    signups.CANCELED,
+    signups.OPENED,
+    signups.REMINDER,
     swaps.REMINDER,
     trade_texts.TRADE_OFF,
     trade_texts.TRADE_OFFER,
@@ -120,6 +125,10 @@ class _OutgoingText:
     @cached_property
     def days_off(self) -> DaysOff:
         return DaysOff.objects.get(pk=self.subject_id)
+
+    @cached_property
+    def signup(self) -> SignUp | None:
+        return self.unit.signups.filter(pk=self.subject_id).first()
 
 
 def _reader_works_any_of_the_hours(text: _OutgoingText) -> bool:
@@ -210,6 +219,16 @@ def _message_is_pinned(text: _OutgoingText) -> bool:
     return readers.exists()
 
 
+def _signup_is_open(text: _OutgoingText) -> bool:
+    return bool(text.signup and text.signup.is_open(text.now))
+
+
+def _reader_still_owes_shifts(text: _OutgoingText) -> bool:
+    if not text.signup or not _signup_is_open(text):
+        return False
+    return bool(still_owing(text.signup, list(invited_to(text.signup).filter(person=text.reader))))
+
+
 def _is_urgent_message(text: _OutgoingText) -> bool:
     urgent = StaffMessage.objects.filter(is_urgent=True)
     return text.message.kind == STAFF_MESSAGE and urgent.filter(pk=text.subject_id).exists()
@@ -232,6 +251,9 @@ IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
     postings.SILENCE: _posting_is_open,
     postings.URGENT_OFFER: _offer_stands,
     postings.WARNING: _posting_is_open,
+    signups.CANCELED: lambda text: not text.signup,
+    signups.OPENED: _signup_is_open,
+    signups.REMINDER: _reader_still_owes_shifts,
     swaps.REMINDER: _reader_has_the_shift,
     trade_texts.TRADE_OFF: _reader_works_all_of_the_hours,
     trade_texts.TRADE_OFFER: _trade_is_still_proposed,

@@ -14,7 +14,7 @@ from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit, change_unit
 from notifications.database import database_now
 from notifications.trace import tracing
-from shiftswap.demo import absences, clock, crews, floor, hospital
+from shiftswap.demo import absences, clock, crews, floor, hospital, signup
 from shiftswap.demo.story import Story
 
 
@@ -28,7 +28,9 @@ def seed() -> None:
         with tracing("the demo's seed"):
             story = Story(_create_main_unit(now), now)
             hospital.open_the_other_units(now)
+            period = signup.open_next_period(story.unit, now)
             story.play()
+            signup.play(period)
             crews.play(story.unit, now)
             hospital.play(now)
             absences.play(story.unit, Unit.objects.get(name="ICU"), now)

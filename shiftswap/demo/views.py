@@ -18,10 +18,10 @@ from shiftswap.web.access import SignedIn, for_unit, public
 from shiftswap.web.signin.sessions import start_session
 
 CAST = {
-    "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or set your availability.",
+    "Denise Carter": "Day nurse. Claim a shift, answer a trade offer, or sign up for next period.",
     "Maria Lopez": "Day nurse. Read a message, post a shift, find a trade, or call off.",
     "Grace Kim": "Charge nurse. Accept a call-off, approve a swap, or message the staff.",
-    SCHEDULER: "Scheduler. Manage staff, schedules and time off, or read the hours sheet.",
+    SCHEDULER: "Scheduler. Balance and publish the sign-up, or manage staff and time off.",
     SUPERVISOR: "Supervisor and administrator. Float a nurse, or read the audit trail.",
     VIEWER: "Staffing office. Sees every schedule, and can change none.",
     ICU_NURSE: "ICU nurse. Bid on an open shift.",

@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from claims.planning.grid.editing import usual_hours
+from claims.planning.grid.letters import length_of, usual_hours
 from claims.records.placement import Part
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, remaining_hours
@@ -19,7 +19,7 @@ from claims.rules.kinds import FLOOR, kind_choices
 from claims.sheets.cells.dates import YEARS
 from claims.staff.formats.local_time import Hours, Span, hours
 from claims.staff.formats.names import REASON_LENGTH
-from claims.staff.models import Person, Unit
+from claims.staff.models import Unit
 from claims.staff.qualifications import qualifications_of
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import NOTE_LENGTH
@@ -54,10 +54,10 @@ class TimesForm(forms.Form):
             data[f"sure-{usual[0].replace(':', '')}"] = "on"
         super().__init__(data, **options)
 
-    def offer_usual_shifts(self, unit: Unit, person: Person) -> None:
+    def offer_usual_shifts(self, unit: Unit) -> None:
         """Show the usual shifts as buttons. The times are then asked for only under Other."""
         field = forms.CharField(label="Shift", required=False, widget=Toggles)
-        field.widget.choices = [*usual_shifts(unit, person), (OTHER_HOURS, "Other hours")]
+        field.widget.choices = [*usual_shifts(unit), (OTHER_HOURS, "Other hours")]
         field.widget.attrs["required"] = True
         self.fields["usual"] = field
         names = [name for name in self.fields if name != "usual"]
@@ -85,7 +85,7 @@ class HoursForm(TimesForm):
         return typed
 
     def _confirm_unusual_length(self, start: time, end: time) -> None:
-        length = (datetime.combine(date.min, end) - datetime.combine(date.min, start)) % DAY or DAY
+        length = length_of(start, end)
         if HOUR <= length < DAY:
             return
         # The checkbox's name includes the times, so that checking it confirms no other times.
@@ -98,7 +98,7 @@ class HoursForm(TimesForm):
             )
 
 
-def usual_shifts(unit: Unit, person: Person) -> list[tuple[str, str]]:
+def usual_shifts(unit: Unit) -> list[tuple[str, str]]:
     """Return a form value and a label, such as Day 7a–7p, for each of the unit's usual shifts."""
     times = unit.clock.time_of_day
     return [
@@ -106,7 +106,7 @@ def usual_shifts(unit: Unit, person: Person) -> list[tuple[str, str]]:
             f"{start:%H:%M}-{end:%H:%M}",
             f"{Part.at(start.hour).name.title()} {times(start)}–{times(end)}",
         )
-        for start, end in usual_hours(unit, person, timezone.now())
+        for start, end in usual_hours(unit, timezone.now())
     ]
 
 

@@ -1,1 +1,1 @@
-"""This package edits, displays and publishes a scheduler's draft in the grid."""
+"""This package edits, displays and publishes a unit's draft in the grid."""

@@ -1,41 +1,34 @@
-"""A scheduler's edits in the grid change only their own draft, so only that draft is locked."""
+"""These actions edit the draft that a unit's schedulers share. Each edit is one `DraftStep`."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime, time, timedelta
+from copy import copy
+from datetime import date, datetime
 
-from django.db import transaction
 from psycopg.types.range import Range
 
 from claims.planning.draft import require_holder_if_needed
-from claims.planning.grid.sketch import DAY, WEEK, GridSchedule, GridShift, is_outdated, slot_of
-from claims.records.crews import Duty
-from claims.roster.models import DraftShift, Shift, shift_hours, state_of
-from claims.rules.kinds import FLOOR, ORIENTATION, kind_for
-from claims.staff.changes import not_yours
+from claims.planning.grid.sketch import GridSchedule, GridShift, is_outdated, slot_of
+from claims.roster.models import DraftShift, DraftStep, Shift, state_of
+from claims.rules.kinds import FLOOR, kind_for
+from claims.staff.changes import changing
 from claims.staff.formats.local_time import Hours, Span
-from claims.staff.models import Access, Membership, Person, Role, Unit
+from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.judging import member_of
 from claims.swaps.new_shifts import require_within_two_years
-from notifications.database import database_now
+from claims.swaps.texts import describe
 
 MOST_DRAFT_SHIFTS = 10_000
-LONGEST_COPY = timedelta(days=366)
-USUAL_HOURS_SHOWN = 4
-RARITY_FACTOR = 5  # Hours are rare if the most common hours are over this many times as frequent.
-_TWELVE_HOUR_SHIFTS = [(time(7), time(19)), (time(19), time(7))]
 
 
 def add_draft_shift(
     *, by: Person, unit: Unit, holder: Person | Role, hours: Span, kind: str = FLOOR
-) -> None:
+) -> DraftStep:
     """Add a draft shift. If `holder` is a role instead of a person, it is an open shift."""
-    with _editing_draft(by, unit) as now:
-        draft_shift = DraftShift(unit=unit, author=by, kind=kind)
-        _save_draft_shift(draft_shift, holder, hours, now, instead_of=None)
+    with editing(by, unit) as editor:
+        return editor.add(holder, hours, kind)
 
 
 def change_shift_in_draft(
@@ -47,15 +40,179 @@ def change_shift_in_draft(
     holder: Person | Role,
     hours: Span,
     kind: str = "",
-) -> None:
+) -> DraftStep:
     """Change the holder, hours or kind of the shift that the scheduler saw on that day."""
-    with _editing_draft(by, unit) as now:
-        grid_shift = _grid_shift_as_seen(by, unit, now, day, seen)
-        draft_shift = _draft_shift_for(by, unit, grid_shift, now)
-        draft_shift.kind = kind or draft_shift.kind
-        _save_draft_shift(draft_shift, holder, hours, now, instead_of=grid_shift.duty)
-        if _changes_nothing(draft_shift):
-            draft_shift.delete()
+    with editing(by, unit) as editor:
+        return editor.change(editor.shift_as_seen(day, seen), holder, hours, kind)
+
+
+def remove_shift_in_draft(*, by: Person, unit: Unit, day: date, seen: str) -> DraftStep:
+    with editing(by, unit) as editor:
+        return editor.remove(editor.shift_as_seen(day, seen))
+
+
+def restore_published_shift(*, by: Person, unit: Unit, day: date, seen: str) -> DraftStep:
+    """Drop the draft's edit of one shift, whoever made it."""
+    with editing(by, unit) as editor:
+        return editor.restore(editor.shift_as_seen(day, seen))
+
+
+@contextmanager
+def editing(by: Person, unit: Unit) -> Iterator["Editor"]:
+    with changing(unit.pk, by=by, access=Access.SCHEDULER) as change:
+        yield Editor(by, change.unit, change.now)
+
+
+class Editor:
+    """An editor changes the draft while the unit is locked."""
+
+    def __init__(self, author: Person, unit: Unit, now: datetime) -> None:
+        self.author, self.unit, self.now = author, unit, now
+
+    def schedule(self, first: date, days: int = 1) -> GridSchedule:
+        return GridSchedule(self.unit, self.unit.draft_shifts.all(), self.now, first, days)
+
+    def shift_as_seen(self, day: date, seen: str) -> GridShift:
+        for grid_shift in self.schedule(day).shifts:
+            if grid_shift.state == seen:
+                return grid_shift
+        raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
+
+    def add(self, holder: Person | Role, hours: Span, kind: str) -> DraftStep:
+        new = DraftShift(kind=kind)
+        self._place(new, holder, hours, apart_from=0)
+        return self.save(f"Added {self._describe(new)}.", added=[new])
+
+    def change(
+        self, grid_shift: GridShift, holder: Person | Role, hours: Span, kind: str = ""
+    ) -> DraftStep:
+        new = self._next_version(grid_shift)
+        was, new.kind = self._describe(new), kind or new.kind
+        self._place(new, holder, hours, apart_from=grid_shift.duty.pk)
+        return self.save(
+            f"Changed {was} to {self._describe(new)}.",
+            added=[] if _changes_nothing(new) else [new],
+            replaced=list(filter(None, [grid_shift.draft_shift])),
+        )
+
+    def remove(self, grid_shift: GridShift) -> DraftStep:
+        """Mark a published shift for removal, or drop a shift that is only in the draft."""
+        new = self._next_version(grid_shift)
+        new.removes = True
+        return self.save(
+            f"Removed {self._describe(new)}.",
+            added=[new] if new.shift_id else [],
+            replaced=list(filter(None, [grid_shift.draft_shift])),
+        )
+
+    def restore(self, grid_shift: GridShift) -> DraftStep:
+        edit = grid_shift.draft_shift
+        if not edit or not edit.shift:
+            raise AlreadyDone("The draft does not change that shift.")
+        step = self.save(f"Put back {self._describe(edit.shift)}.", replaced=[edit])
+        self.require_fits(edit.shift)
+        return step
+
+    def save(
+        self, says: str, *, added: Sequence[DraftShift] = (), replaced: Sequence[DraftShift] = ()
+    ) -> DraftStep:
+        """Add some draft shifts and replace others, as one step."""
+        step = DraftStep(says=says)
+        self.save_all([(step, added, replaced)])
+        return step
+
+    def save_all(
+        self, steps: Sequence[tuple[DraftStep, Sequence[DraftShift], Sequence[DraftShift]]]
+    ) -> None:
+        new: list[DraftShift] = []
+        old: list[DraftShift] = []
+        for step, added, replaced in steps:
+            step.unit, step.author = self.unit, self.author
+            for row in added:
+                row.unit, row.author, row.added_by = self.unit, self.author, step
+            for row in replaced:
+                row.replaced_by = step
+            new += added
+            old += replaced
+        self._require_no_open_pick(old)
+        if self.unit.draft_shifts.count() + len(new) - len(old) > MOST_DRAFT_SHIFTS:
+            says = f"A draft can have at most {MOST_DRAFT_SHIFTS:,} changes. Publish some first."
+            raise Refusal(Code.LIMIT, says)
+        DraftStep.objects.bulk_create(step for step, _, _ in steps)
+        DraftShift.objects.bulk_update(old, ["replaced_by"])
+        DraftShift.objects.bulk_create(new, 1000)
+
+    def require_fits(self, shift: Shift | DraftShift) -> None:
+        """Refuse if a shift that has come back into the grid overlaps another of its holder's."""
+        is_gone = shift.cancelled_at if isinstance(shift, Shift) else shift.removes
+        if shift.holder and not is_gone:
+            duty_id = shift.pk if isinstance(shift, Shift) else -shift.pk
+            self._require_free(shift.holder, shift, apart_from=duty_id)
+
+    def _next_version(self, grid_shift: GridShift) -> DraftShift:
+        """Return an unsaved draft shift that says what the grid shows."""
+        duty = grid_shift.duty
+        if grid_shift.draft_shift:
+            new = copy(grid_shift.draft_shift)
+            new.pk = None
+            return new
+        if duty.starts_at <= self.now:
+            raise Refusal(Code.TOO_LATE, "That shift has started. Change it from the shift's page.")
+        return DraftShift(
+            holder_id=duty.holder_id,
+            role_id=duty.role_id,
+            kind=duty.kind,
+            shift_id=duty.pk,
+            was_for_id=duty.holder_id,
+            was=Range(*duty.hours),
+            **duty.hours._asdict(),
+        )
+
+    def _place(self, row: DraftShift, holder: Person | Role, hours: Span, apart_from: int) -> None:
+        if hours.starts_at <= self.now:
+            says = "That start time has passed. Add the shift from the board."
+            raise Refusal(Code.TOO_LATE, says)
+        require_within_two_years(hours.starts_at, self.now)
+        require_holder_if_needed(row.kind, has_holder=isinstance(holder, Person))
+        if isinstance(holder, Role):
+            row.holder, row.role = None, holder
+        else:
+            member = member_of(self.unit, holder.pk)
+            self._require_free(holder, hours, apart_from)
+            if row.holder_id != holder.pk:  # A shift keeps its role while it stays with one person.
+                row.role = member.role
+            day = self.unit.clock.date_of(hours.starts_at)
+            row.holder, row.kind = holder, kind_for(row.kind, day, member.orienting_until)
+        row.starts_at, row.ends_at, row.removes = *hours, False
+
+    def _require_free(self, holder: Person, hours: Hours, apart_from: int) -> None:
+        unit = self.unit
+        schedule = self.schedule(unit.clock.date_of(hours.starts_at))
+        here = [
+            slot_of(unit, duty) for duty in schedule.standing[holder.pk] if duty.pk != apart_from
+        ]
+        elsewhere = (
+            slot
+            for (pk, _), slots in schedule.elsewhere.items()
+            if pk == holder.pk
+            for slot in slots
+        )
+        for other in filter(slot_of(unit, hours).clashes_with, [*here, *elsewhere]):
+            where = "" if other in here else " on another unit"
+            when = unit.clock.dated_span(other.starts_at, other.ends_at)
+            raise Refusal(Code.OVERLAP, f"That overlaps {holder.name}'s {when}{where}.")
+
+    def _require_no_open_pick(self, rows: Sequence[DraftShift]) -> None:
+        """Refuse to edit a pick while the nurse can still see it and give it up."""
+        picked = self.unit.draft_shifts.picked().filter(pk__in=[row.pk for row in rows])
+        for signup in self.unit.signups.filter(closes_at__gt=self.now):
+            if pick := picked.starting_in(signup.hours).first():
+                says = f"{pick.holder} picked that shift. You can change it once sign-up closes."
+                raise Refusal(Code.TIED_UP, says)
+
+    def _describe(self, shift: Shift | DraftShift) -> str:
+        whose = f"{shift.holder}'s" if shift.holder else f"the open {shift.role} shift on"
+        return f"{whose} {describe(self.unit, shift)}"
 
 
 def _changes_nothing(edit: DraftShift) -> bool:
@@ -64,203 +221,3 @@ def _changes_nothing(edit: DraftShift) -> bool:
         return False
     is_same_role = bool(edit.holder_id) or edit.role_id == shift.role_id
     return is_same_role and state_of(edit.holder_id, edit, edit.kind) == shift.state
-
-
-def remove_shift_in_draft(*, by: Person, unit: Unit, day: date, seen: str) -> None:
-    """Mark a published shift for removal, or delete a shift that is only in the draft."""
-    with _editing_draft(by, unit) as now:
-        grid_shift = _grid_shift_as_seen(by, unit, now, day, seen)
-        if grid_shift.draft_shift and not grid_shift.draft_shift.shift_id:
-            grid_shift.draft_shift.delete()
-        else:
-            draft_shift = _draft_shift_for(by, unit, grid_shift, now)
-            draft_shift.removes = True
-            draft_shift.save()
-
-
-def undo_draft_edit(*, by: Person, unit: Unit, day: date, seen: str) -> None:
-    """Undo the scheduler's edit of one shift."""
-    with _editing_draft(by, unit) as now:
-        if not (draft_shift := _grid_shift_as_seen(by, unit, now, day, seen).draft_shift):
-            raise AlreadyDone("Your draft does not change that shift.")
-        shift = draft_shift.shift
-        draft_shift.delete()
-        if shift and shift.holder and not shift.cancelled_at:
-            _require_free(by, unit, shift.holder, shift, now, apart_from=shift.pk)
-
-
-def discard_draft(*, by: Person, unit: Unit) -> None:
-    with _editing_draft(by, unit):
-        unit.draft_shifts.filter(author=by).delete()
-
-
-def copy_forward(
-    *, by: Person, unit: Unit, first: date, weeks: int, until: date, only: Person | None = None
-) -> tuple[int, int]:
-    """Repeat some weeks, as the scheduler's draft shows them, through `until`.
-
-    Return how many shifts were copied, and how many were skipped because the person was already
-    working or had time off.
-    """
-    period = weeks * WEEK
-    if until < first + period:
-        raise Refusal(Code.BAD_INPUT, "The last day must come after the weeks that you copy.")
-    if until - first > period + LONGEST_COPY:
-        raise Refusal(Code.LIMIT, "Copy at most a year at a time.")
-    with _editing_draft(by, unit) as now:
-        schedule, clock = GridSchedule(unit, by, now, first, (until - first).days + 1), unit.clock
-        require_within_two_years(clock.instant(until), now)
-        staff = unit.memberships.current().filter(**{"person": only} if only else {})
-        copies, skipped = [], 0
-        for person_id, orienting_until in staff.values_list("person", "orienting_until"):
-            duties = schedule.standing.get(person_id, [])
-            taken = {duty.day(clock) for duty in duties}
-            slots = [slot_of(unit, duty) for duty in duties]
-            for (holder_id, day), on_other_units in schedule.elsewhere.items():
-                if holder_id == person_id:
-                    taken.add(day)
-                    slots += on_other_units
-            for duty, day in _repeats(duties, schedule, period):
-                start, end = map(clock.local, duty.hours)
-                starts_on = start.date() + (day - duty.day(clock))
-                hours = Span(*clock.period(starts_on, start.time(), end.time()))
-                is_taken = day in taken or any(map(slot_of(unit, hours).clashes_with, slots))
-                if hours.starts_at <= now or hours.length <= timedelta():
-                    continue
-                if is_taken or (person_id, day) in schedule.leave:
-                    skipped += 1
-                else:
-                    # An orientee's pattern carries on as floor shifts after orientation.
-                    is_pattern = orienting_until and duty.kind == ORIENTATION
-                    kind = kind_for(FLOOR if is_pattern else duty.kind, day, orienting_until)
-                    fields = {"holder_id": person_id, "role_id": duty.role_id, **hours._asdict()}
-                    copies.append(DraftShift(unit=unit, author=by, kind=kind, **fields))
-        _require_room_in_draft(by, unit, len(copies))
-        DraftShift.objects.bulk_create(copies, 1000)
-        return len(copies), skipped
-
-
-def _repeats(
-    duties: list[Duty], schedule: GridSchedule, period: timedelta
-) -> Iterator[tuple[Duty, date]]:
-    """Yield each shift of the first period with each later workday on which it repeats."""
-    first, last = schedule.dates[0], schedule.dates[-1]
-    for duty in duties:
-        if first <= (day := duty.day(schedule.clock)) < first + period:
-            yield from (
-                (duty, day + repeat * period) for repeat in range(1, (last - day) // period + 1)
-            )
-
-
-def usual_hours(unit: Unit, author: Person, now: datetime) -> list[tuple[time, time]]:
-    """Return the unit's most common shift times, so that adding a shift takes a single tap."""
-    near = unit.shifts.standing().filter(piece_of=None, kind=FLOOR, starts_at__gt=now - 60 * DAY)
-    drafts = unit.draft_shifts.filter(author=author, kind=FLOOR)
-    spans = [
-        *near.order_by("starts_at").values_list("starts_at", "ends_at")[:500],
-        *drafts.values_list("starts_at", "ends_at")[:500],
-    ]
-    local = unit.clock.local
-    counts = Counter((local(start).time(), local(end).time()) for start, end in spans)
-    common = [hours for hours, _ in counts.most_common(USUAL_HOURS_SHOWN)]
-    # The first choice gets the focus, so a shift that was once cut short must not come first.
-    rare = {hours for hours in common if counts[hours] * RARITY_FACTOR < counts[common[0]]}
-    shown = common if len(common) > 1 else {*common, *_TWELVE_HOUR_SHIFTS}
-    return sorted(shown, key=lambda hours: (hours in rare, hours))
-
-
-def hours_on(unit: Unit, day: date, start: time, end: time) -> Span:
-    return shift_hours(unit.clock, day, start, end)
-
-
-@contextmanager
-def _editing_draft(by: Person, unit: Unit) -> Iterator[datetime]:
-    with transaction.atomic():
-        lock_draft(by, unit)
-        yield database_now()
-
-
-def lock_draft(author: Person, unit: Unit) -> None:
-    """Lock a draft through its author's membership, and refuse anyone who is not a scheduler."""
-    membership = Membership.objects.current().filter(
-        unit=unit, person=author, access=Access.SCHEDULER
-    )
-    if not membership.select_for_update(no_key=True).values_list("pk"):
-        raise not_yours(unit, Access.SCHEDULER)
-
-
-def _grid_shift_as_seen(by: Person, unit: Unit, now: datetime, day: date, seen: str) -> GridShift:
-    for grid_shift in GridSchedule(unit, by, now, day, 1).shifts:
-        if grid_shift.state == seen:
-            return grid_shift
-    raise Refusal(Code.CHANGED, CHANGED_MEANWHILE)
-
-
-def _draft_shift_for(by: Person, unit: Unit, grid_shift: GridShift, now: datetime) -> DraftShift:
-    duty = grid_shift.duty
-    if grid_shift.draft_shift:
-        return grid_shift.draft_shift
-    if duty.starts_at <= now:
-        raise Refusal(Code.TOO_LATE, "That shift has started. Change it from the shift's page.")
-    _require_room_in_draft(by, unit, 1)
-    return DraftShift(
-        unit=unit,
-        author=by,
-        holder_id=duty.holder_id,
-        role_id=duty.role_id,
-        kind=duty.kind,
-        shift_id=duty.pk,
-        was_for_id=duty.holder_id,
-        was=Range(*duty.hours),
-        **duty.hours._asdict(),
-    )
-
-
-def _save_draft_shift(
-    draft_shift: DraftShift,
-    holder: Person | Role,
-    hours: Span,
-    now: datetime,
-    instead_of: Duty | None,
-) -> None:
-    unit, by = draft_shift.unit, draft_shift.author
-    if hours.starts_at <= now:
-        raise Refusal(Code.TOO_LATE, "That start time has passed. Add the shift from the board.")
-    require_within_two_years(hours.starts_at, now)
-    require_holder_if_needed(draft_shift.kind, has_holder=isinstance(holder, Person))
-    if isinstance(holder, Role):
-        draft_shift.holder, draft_shift.role = None, holder
-    else:
-        member = member_of(unit, holder.pk)
-        _require_free(by, unit, holder, hours, now, apart_from=instead_of.pk if instead_of else 0)
-        # A shift keeps its role for as long as it stays with one person.
-        if not instead_of or instead_of.holder_id != holder.pk:
-            draft_shift.role = member.role
-        day = unit.clock.date_of(hours.starts_at)
-        draft_shift.kind = kind_for(draft_shift.kind, day, member.orienting_until)
-        draft_shift.holder = holder
-    if not instead_of:
-        _require_room_in_draft(by, unit, 1)
-    draft_shift.starts_at, draft_shift.ends_at, draft_shift.removes = *hours, False
-    draft_shift.save()
-
-
-def _require_free(
-    by: Person, unit: Unit, holder: Person, hours: Hours, now: datetime, apart_from: int
-) -> None:
-    schedule = GridSchedule(unit, by, now, unit.clock.date_of(hours.starts_at), 1)
-    here: list[Hours] = [duty for duty in schedule.standing[holder.pk] if duty.pk != apart_from]
-    elsewhere = Shift.objects.during(hours.starts_at, hours.ends_at).filter(holder=holder)
-    for other in [*here, *elsewhere.exclude(unit=unit)]:
-        if slot_of(unit, hours).clashes_with(slot_of(unit, other)):
-            where = "" if other in here else " on another unit"
-            when = unit.clock.dated_span(other.starts_at, other.ends_at)
-            raise Refusal(Code.OVERLAP, f"That overlaps {holder.name}'s {when}{where}.")
-
-
-def _require_room_in_draft(by: Person, unit: Unit, more: int) -> None:
-    if unit.draft_shifts.filter(author=by).count() + more > MOST_DRAFT_SHIFTS:
-        raise Refusal(
-            Code.LIMIT,
-            f"A draft can have at most {MOST_DRAFT_SHIFTS:,} changes. Publish some first.",
-        )

@@ -1,23 +1,26 @@
-"""The grid shows the published schedule with one scheduler's draft shifts laid over it."""
+"""The grid shows the published schedule with the unit's draft shifts laid over it."""
 
 from collections import defaultdict
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
+from zlib import crc32
 
 from claims.records.coverage import Coverage
 from claims.records.crews import Duty, is_leftover
 from claims.records.rosters import duties_of
 from claims.roster.leave import time_off_of_staff
-from claims.roster.models import DraftShift, Shift, busy_until
+from claims.roster.models import DraftShift, DraftShiftQuerySet, Shift, busy_until
 from claims.roster.wishes import wishlists_on
 from claims.rules.facts import Slot
 from claims.rules.kinds import ON_CALL
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
 from claims.rules.wishes import Wishlists
-from claims.staff.formats.local_time import Hours
-from claims.staff.models import Person, Unit
+from claims.staff.formats.local_time import Hours, LocalClock, Span
+from claims.staff.models import Unit
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 
@@ -39,14 +42,13 @@ class GridShift(NamedTuple):
 
 class GridSchedule:
     def __init__(
-        self, unit: Unit, author: Person | None, now: datetime, first: date, days: int
+        self, unit: Unit, draft: DraftShiftQuerySet | None, now: datetime, first: date, days: int
     ) -> None:
-        """Load `days` days from `first`. With no author, only published shifts are included."""
-        self.unit, self.author, self.clock, self.now = unit, author, unit.clock, now
+        """Load `days` days from `first`. With no draft, only published shifts are included."""
+        self.unit, self.has_draft, self.clock, self.now = unit, draft is not None, unit.clock, now
         self.dates = [first + offset * DAY for offset in range(days)]
         start, end = self.clock.instant(first - DAY), self.clock.instant(first + (days + 1) * DAY)
-        rows = unit.draft_shifts.filter(author=author).select_related("role", "holder", "shift")
-        self.draft_shifts = list(rows.order_by("pk")) if author else []
+        self.draft_shifts = [] if draft is None else _load(draft.touching(Span(start, end)))
         by_shift = {draft_shift.shift_id: draft_shift for draft_shift in self.draft_shifts}
         self.shifts = [
             GridShift(duty, by_shift.get(duty.pk), duty.pk in by_shift)
@@ -70,17 +72,22 @@ class GridSchedule:
         return by_holder
 
     @cached_property
+    def published(self) -> dict[int | None, list[Duty]]:
+        by_holder = defaultdict(list)
+        for duty in (grid_shift.duty for grid_shift in self.shifts if grid_shift.duty.pk > 0):
+            by_holder[duty.holder_id].append(duty)
+        return by_holder
+
+    @cached_property
     def _double_booked_ids(self) -> set[int]:
-        """Return the duty ids of draft shifts that overlap a shift the holder has since gained."""
+        """Return the duty ids of draft shifts that overlap another shift of their holder's."""
         found: set[int] = set()
-        for person_id, duties in self.standing.items():
-            if person_id and (drafted := [duty for duty in duties if duty.pk < 0]):
-                taken = [slot_of(self.unit, duty) for duty in duties if duty.pk > 0]
-                found.update(
-                    duty.pk
-                    for duty in drafted
-                    if any(map(slot_of(self.unit, duty).clashes_with, taken))
-                )
+        for person_id, duties in self.standing.items() if self.draft_shifts else ():
+            in_order = sorted(duties, key=attrgetter("starts_at")) if person_id else []
+            for earlier, later in pairwise(in_order):
+                newest = min(earlier.pk, later.pk)
+                if newest < 0 and later.starts_at < busy_until(self.unit, *earlier.hours):
+                    found.add(newest)
         return found
 
     @cached_property
@@ -102,6 +109,11 @@ class GridSchedule:
                 found[shift.duty.holder_id, shift.duty.day(self.clock)].append(shift)
         return dict(found)
 
+    def cell_state(self, person_id: int | None, day: date) -> str:
+        """Return a short token that a form sends back to show that a cell has not changed since."""
+        states = " ".join(grid_shift.state for grid_shift in self.cells.get((person_id, day), ()))
+        return states and f"{crc32(states.encode()):x}"
+
     @cached_property
     def leave(self) -> dict[tuple[int, date], bool]:
         """Return each person's days off, with whether this unit recorded the day."""
@@ -113,12 +125,17 @@ class GridSchedule:
 
     @cached_property
     def elsewhere(self) -> dict[tuple[int, date], list[Slot]]:
-        """Return the shifts that this unit's people have on other units, by person and day."""
+        """Return this unit's people's shifts and picks on other units, by person and day."""
         start, end = self.clock.instant(self.dates[0]), self.clock.instant(self.dates[-1] + 2 * DAY)
         shifts = Shift.objects.during(start, end).filter(holder__memberships__unit=self.unit)
         found = defaultdict(list)
         for shift in shifts.exclude(unit=self.unit):
             found[shift.holder_id or 0, shift.workday].append(shift.slot)
+        picks = DraftShift.objects.picked().filter(starts_at__lt=end, ends_at__gt=start)
+        picks = picks.filter(holder__memberships__unit=self.unit).exclude(unit=self.unit)
+        for pick in picks.select_related("unit"):
+            day = pick.unit.clock.date_of(pick.starts_at)
+            found[pick.holder_id or 0, day].append(slot_of(pick.unit, pick))
         return dict(found)
 
     @cached_property
@@ -131,7 +148,7 @@ class GridSchedule:
         duties = (duty for own_duties in self.standing.values() for duty in own_duties)
         planned = (
             [duty for duty in duties if duty.pk not in self._double_booked_ids]
-            if self.author
+            if self.has_draft
             else None
         )
         return Coverage(self.unit, self.now, self.dates[0], len(self.dates), planned=planned)
@@ -166,6 +183,17 @@ def is_outdated(draft_shift: DraftShift) -> bool:
         return False
     seen = draft_shift.was_for_id, draft_shift.was.lower, draft_shift.was.upper
     return bool(shift.cancelled_at) or seen != (shift.holder_id, shift.starts_at, shift.ends_at)
+
+
+def days_later(clock: LocalClock, hours: Hours, days: timedelta) -> Span:
+    """Return the hours with the same local times on another date."""
+    start, end = clock.local(hours.starts_at), clock.local(hours.ends_at)
+    return Span(*clock.period(start.date() + days, start.time(), end.time()))
+
+
+def _load(draft: DraftShiftQuerySet) -> list[DraftShift]:
+    """Load draft shifts. A period has a thousand, so they share their people and roles."""
+    return list(draft.prefetch_related("role", "holder", "shift").order_by("pk"))
 
 
 def _duty_of(draft_shift: DraftShift) -> Duty:

@@ -9,8 +9,8 @@ from claims.staff.formats.local_time import Span
 
 
 class GridMerge(Merge):
-    source = "Your draft"
-    choices = ((FLOOR, "Keep what is in ShiftSwap"), (FILE, "Use my draft"))
+    source = "The draft"
+    choices = ((FLOOR, "Keep what is in ShiftSwap"), (FILE, "Use the draft"))
 
     def _compare(self) -> None:
         self._adding = dict.fromkeys(self.draft.entries)
@@ -122,12 +122,12 @@ class GridMerge(Merge):
             drafted,
             f"they already work {hours}",
             choices=[
-                (FLOOR, "Undo my move" if entry in self._replaced else "Remove my new shift"),
+                (FLOOR, "Undo the move" if entry in self._replaced else "Remove the new shift"),
                 (
                     FILE,
-                    "Make my new shift an open shift"
+                    "Make the new shift an open shift"
                     if is_same
-                    else "Use my draft, and make the other shift open",
+                    else "Use the draft, and make the other shift open",
                 ),
             ],
         ):

@@ -1,6 +1,6 @@
 """This module builds one nurse's calendar, across all their units."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from claims.records.nurse.card import Card, State
 from claims.records.nurse.own_shifts import set_units, would_work
 from claims.roster.models import DaysOff, Leave, Shift
 from claims.roster.wishes import wishlist_of
+from claims.rules.holidays import holidays_between
 from claims.rules.kinds import FLOOR, ON_CALL
 from claims.rules.overtime import Timesheet, first_of_workweek
 from claims.rules.policy import Policy
@@ -41,6 +42,7 @@ class Day(NamedTuple):
     is_asked_off: bool
     wishes: DayWishes
     could_take: int
+    holiday: str
 
 
 class Week(NamedTuple):
@@ -77,6 +79,7 @@ class Calendar:
         set_units(viewer, shifts)
         paid = [shift for shift in shifts if shift.kind != ON_CALL]
         self.timesheet = Timesheet(paid, self.policy, self.clock)
+        self.holidays = holidays_of(viewer, self.first, self.last)
         self.days = self._days(self._marks(shifts, waiting), cards)
 
     @property
@@ -130,6 +133,7 @@ class Calendar:
                 is_asked_off=day in asked_off,
                 wishes=wishlist.on(day) if day >= self.today else NO_WISHES,
                 could_take=0 if day in leave else could_take[day],
+                holiday=self.holidays.get(day, ""),
             )
             for day in dates_from(first, last)
         }
@@ -140,3 +144,8 @@ class Calendar:
         waiting = DaysOff.objects.waiting(self.today).touching(self.first, self.last)
         requests = waiting.filter(person=self.viewer.person.pk, unit__in=units)
         return {day for request in requests for day in request.dates if day >= self.today}
+
+
+def holidays_of(viewer: Viewer, first: date, last: date) -> dict[date, str]:
+    holidays = ChainMap(*(unit.holidays for unit in viewer.own_units))
+    return holidays_between(holidays, first, last)

@@ -39,7 +39,7 @@ from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
 from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
-from claims.swaps.schedules import SLEEP_REACH, Commitments, next_awake
+from claims.swaps.schedules import SLEEP_REACH, Bookings, next_awake
 from notifications.channels.sms.optouts import stopped_among
 
 MINUTE = timedelta(minutes=1)
@@ -59,7 +59,7 @@ class _Facts(NamedTuple):
     stopped: set[str]  # phones that have replied STOP
     devices: dict[int, list[str]]
     recent_offers: dict[int, list[datetime]]
-    around_now: Commitments
+    around_now: Bookings
     last_extra: dict[int, datetime]
 
 
@@ -143,7 +143,7 @@ class Audience:
             stopped=stopped_among(person.phone for person in people),
             devices=devices_of(people),
             recent_offers=recent_offers(ids, now),
-            around_now=Commitments(ids, now, now, reach=SLEEP_REACH),
+            around_now=Bookings(ids, now, now, reach=SLEEP_REACH),
             last_extra={}
             if self.filling.order == Order.COST
             else last_extra_shifts(self.unit, now),

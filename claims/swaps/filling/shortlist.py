@@ -14,10 +14,11 @@ from claims.rules.verdict import RULES_FOR_EVERY_CLAIM
 from claims.rules.wishes import Wish
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person
+from claims.swaps.commitments import COMMITMENT
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import Colleague
 from claims.swaps.filling.recent import offers_toward_cap
-from claims.swaps.schedules import SLEEP_REACH, Commitments
+from claims.swaps.schedules import SLEEP_REACH, Bookings
 
 FIRST_BATCH = 12
 
@@ -62,7 +63,7 @@ def shortlist(audience: Audience, count: int) -> Shortlist:
 
 def _is_as_guessed(colleague: Colleague, overtime: timedelta) -> bool:
     return (
-        not any(flag.rule not in RULES_FOR_EVERY_CLAIM for flag in colleague.verdict.flags)
+        all(flag.rule in {*RULES_FOR_EVERY_CLAIM, COMMITMENT} for flag in colleague.verdict.flags)
         and colleague.verdict.added_overtime <= overtime
     )
 
@@ -140,7 +141,7 @@ def _ready_among(
 
 
 def _awake(audience: Audience, person_ids: list[int], waits: list[datetime]) -> Iterator[int]:
-    around_now = Commitments(person_ids, audience.now, audience.now, reach=SLEEP_REACH)
+    around_now = Bookings(person_ids, audience.now, audience.now, reach=SLEEP_REACH)
     for person in Person.objects.filter(pk__in=person_ids):
         why_not, reachable_at = audience.why_not_now(person, around_now.shifts_of(person.pk), ())
         if why_not:

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from claims.roster.picks import release, unpublished_picks
 from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, Change, changing, changing_units
 from claims.staff.events import Kind
@@ -79,6 +80,7 @@ def take_off_the_unit(change: Change, person: Person) -> None:
     future = change.unit.shifts.standing().filter(holder=person, starts_at__gt=change.now)
     for shift in one_by_one(future.order_by("starts_at")):
         vacate(change, Move(shift, None, Kind.VACATED), Terms(), notify_holder=False)
+    release(unpublished_picks().filter(person=person, spots__signup__unit=change.unit))
     for address in message_addresses(person):
         drop_texts_to(address, scope=change.unit.scope, now=change.now)
 

@@ -10,6 +10,7 @@ from itertools import product
 from django.db.models import ForeignObjectRel, Q
 
 from claims.roster.models import Answer, Leave, Shift
+from claims.roster.picks import release
 from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, changing_units, matching
 from claims.staff.employment import Employment
@@ -178,6 +179,7 @@ def _combine_memberships(second: Membership, *, into: Membership) -> None:
     into.employee_id = into.employee_id or second.employee_id
     into.fte = second.fte if into.fte is None else into.fte
     into.usual_shift = into.usual_shift or second.usual_shift
+    into.signup_group = second.signup_group if into.signup_group is None else into.signup_group
     into.takes_shifts = into.takes_shifts and second.takes_shifts
     if not into.orienting_until:
         into.orienting_until, into.preceptor_id = second.orienting_until, second.preceptor_id
@@ -192,6 +194,8 @@ def _move_references_to(kept: Person, *, instead_of: Person) -> None:
         Leave.objects.filter(person=instead_of, unit=leave.unit_id, day=leave.day).delete()
     for wished in kept.wishes.all():
         instead_of.wishes.filter(day=wished.day, weekday=wished.weekday).delete()
+    for unit_id, day in kept.picks.values_list("spots__signup__unit", "spots__day"):
+        release(instead_of.picks.filter(spots__signup__unit=unit_id, spots__day=day))
     for relation in Person._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.related_model is not Event:
             rows, name = relation.field.model._base_manager, relation.field.name

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from claims.roster.models import Shift
+from claims.roster.models import DraftShift, Shift
 from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -63,9 +63,10 @@ def apply_orientation(change: Change, member: Membership, *, was_until: date | N
         Move(shift, shift.holder, Kind.KIND_CHANGED, new_kind=new)
         for shift in changing_kind.select_related("holder", "role").order_by("starts_at")
     ]
-    for draft in unit.draft_shifts.filter(holder=member.person_id, kind=old):
+    drafts = DraftShift.with_replaced.filter(unit=unit, holder=member.person_id, kind=old)
+    for draft in drafts:
         if first < unit.clock.date_of(draft.starts_at) <= last:
-            unit.draft_shifts.filter(pk=draft.pk).update(kind=new)
+            drafts.filter(pk=draft.pk).update(kind=new)
     if moves:
         moved = move_hours(change, *moves)
         unposted = (move.shift for move in moves if move.shift.pk in moved.unposted)

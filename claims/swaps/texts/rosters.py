@@ -1,21 +1,44 @@
 """A single text sums up how a new schedule, or a return to work, changed someone's shifts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from django.conf import settings
 from django.urls import reverse
 
+from claims.roster.models import Pick, SignUp
 from claims.staff.changes import Change
-from claims.staff.formats.local_time import Hours
-from claims.staff.models import Event, Person
-from claims.staff.texting import compose, push_addresses, to_each_address
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.models import Event, Person, Unit
+from claims.staff.texting import ROOM_IN_TWO_SEGMENTS, compose, push_addresses, to_each_address
 from claims.staff.unreachable import note_unreachable_people
 from claims.swaps.texts import hours_worked, range_over, when
 from notifications.outbox import Text, queue_new_texts
 from notifications.terms import Importance
 
 MOST_LISTED = 4
+
+
+class PublishedPeriod(NamedTuple):
+    """This is what became of one person's picks."""
+
+    signup: SignUp
+    picks: Sequence[Pick]
+    moved: Sequence[Pick]
+
+    def opening(self, room: int) -> str:
+        """Name as many of the moved picks as fit in `room` characters, and count the others."""
+        says, clock = f"The {self.signup.short_name} schedule is out.", self.signup.unit.clock
+        if not self.moved:
+            return says + " You got every shift that you picked." * bool(self.picks)
+        days = [clock.day(pick.starts_at)[4:] for pick in self.moved]
+        wordings = (
+            f"{says} Your {'pick' if len(days) == 1 else 'picks'} for {', '.join(days[:count])}"
+            f"{f' and {len(days) - count} more' * (count < len(days))} moved."
+            for count in range(len(days), 0, -1)
+        )
+        return _first_that_fits(wordings, room)
 
 
 def changed(
@@ -27,27 +50,32 @@ def changed(
     lost: Sequence[Hours] = (),
     posting_closed: bool = False,
     swap_off: bool = False,
+    period: PublishedPeriod | None = None,
 ) -> list[Text]:
-    unit = change.unit
-    everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
-    listed = everything[: MOST_LISTED - posting_closed - swap_off]
-    now_works = hours_worked(unit, [span for span in listed if span in gained], "now ", "; ")
-    says = [f"Your schedule changed.{now_works}"]
-    if hours := [when(unit, span) for span in listed if span in lost]:
-        says.append(f"You are not working {'; '.join(hours)}.")
-    if more := len(everything) - len(listed):
-        says.append(f"And {more} more change{'s' * (more > 1)}.")
-    if posting_closed:
-        says.append("Your post was withdrawn.")
-    if swap_off:
-        says.append("Your pending swap was canceled.")
-    path = reverse("mine")
+    unit, moved = change.unit, period.moved if period else ()
+    everything: list[Hours] = [*gained, *lost, *moved]
+    path = (
+        reverse("signup-period", args=[period.signup.pk]) if period and moved else reverse("mine")
+    )
+    ending = " Your post was withdrawn." * posting_closed
+    ending += " Your pending swap was canceled." * swap_off
+    link = f" See {settings.PUBLIC_URL}{path}"
+    room = ROOM_IN_TWO_SEGMENTS - len(ending + link)
+
+    opening = "Your schedule changed."
+    if period:
+        picked = {Span.of(pick) for pick in period.picks}
+        gained = [hours for hours in gained if Span.of(hours) not in picked]
+        opening = period.opening(room - len(_list_changes(unit, gained, lost, 0)))
+    counts = range(MOST_LISTED - posting_closed - swap_off, -1, -1)
+    wordings = (opening + _list_changes(unit, gained, lost, count) for count in counts)
+    says = _first_that_fits(wordings, room) + ending
     text = compose(
         unit=unit,
         phone=person.phone or "",
         occasion=f"event:{event.pk}",
         kind="roster",
-        says=" ".join([*says, f"See {settings.PUBLIC_URL}{path}"]),
+        says=says + link,
         importance=Importance.ESSENTIAL,
         expires_at=max(hours.ends_at for hours in everything),
     )
@@ -56,8 +84,28 @@ def changed(
     text = replace(text, bulk=True, hours=hours_mentioned)
     devices = push_addresses(person)
     return to_each_address(
-        text, person, devices, unit=unit, now=change.now, pushed_as=" ".join(says), path=path
+        text, person, devices, unit=unit, now=change.now, pushed_as=says, path=path
     )
+
+
+def _list_changes(unit: Unit, gained: Sequence[Hours], lost: Sequence[Hours], count: int) -> str:
+    """Describe the first `count` changes, and count the others."""
+    everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
+    listed = everything[:count]
+    says = hours_worked(unit, [span for span in listed if span in gained], "now ", "; ")
+    if hours := [when(unit, span) for span in listed if span in lost]:
+        says += f" You are not working {'; '.join(hours)}."
+    if more := len(everything) - len(listed):
+        says += f" And {more} more change{'s' * (more > 1)}."
+    return says
+
+
+def _first_that_fits(wordings: Iterable[str], room: int) -> str:
+    """Return the first wording that fits, or else the last."""
+    for wording in wordings:
+        if len(wording) <= room:
+            break
+    return wording
 
 
 def announce_gains(change: Change, event: Event, person: Person, gained: Sequence[Hours]) -> None:

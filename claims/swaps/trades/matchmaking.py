@@ -10,12 +10,14 @@ from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.wishes import wishlists_for_offers
+from claims.rules.commitments import is_weekend
 from claims.rules.kinds import COVERABLE
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Role
+from claims.swaps.commitments import COMMITMENT
 from claims.swaps.judging import Judge, combine_trade_verdicts
 from claims.swaps.models import Claim, Posting, Trade
 
@@ -65,6 +67,7 @@ class Pairing(NamedTuple):
     my_wish: Wish  # the nurse's availability for the colleague's shift
     is_posted: bool  # whether the colleague's shift is posted for everyone to see
     is_same_week: bool
+    moves_a_weekend: bool  # from one nurse to the other, on a unit that counts weekends
 
     @property
     def sort_key(self) -> tuple[bool, ...]:
@@ -72,6 +75,7 @@ class Pairing(NamedTuple):
         other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
         return (
             self.my_wish == Wish.CANNOT,
+            self.moves_a_weekend,
             not self.is_posted,
             self.my_wish != Wish.EXTRA,
             other_time_of_day,
@@ -238,6 +242,7 @@ class Trades:
         )
 
     def _pairing(self, own_shift: Shift, other_shift: Shift, colleague: Membership) -> Pairing:
+        counts_weekends = own_shift.workday <= (self.member.unit.has_signups_until or date.min)
         return Pairing(
             own_shift,
             other_shift,
@@ -245,6 +250,8 @@ class Trades:
             my_wish=self.my_wishes.about(other_shift, self.clock, other_shift.workday),
             is_posted=vars(other_shift)["is_posted"],
             is_same_week=self._week_of(own_shift.workday) == self._week_of(other_shift.workday),
+            moves_a_weekend=counts_weekends
+            and is_weekend(own_shift.workday) != is_weekend(other_shift.workday),
         )
 
 
@@ -252,7 +259,7 @@ def why_approval(own_verdict: Verdict, other_verdict: Verdict, colleague_name: s
     """Return why a trade needs approval, in words that keep the colleague's figures private."""
     reasons = [
         finding.reason
-        if finding.rule in RULES_FOR_EVERY_CLAIM
+        if finding.rule in {*RULES_FOR_EVERY_CLAIM, COMMITMENT}
         else _COLLEAGUE_REASONS.get(finding.rule, _GENERIC_REASON)
         for finding in other_verdict.findings
         if finding.level >= Level.REVIEW

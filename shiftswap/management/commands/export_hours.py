@@ -1,5 +1,3 @@
-from contextlib import suppress
-from datetime import date
 from typing import Any
 
 from django.core.management import CommandParser
@@ -7,13 +5,11 @@ from django.utils import timezone
 
 from claims.records.hours_sheet import write_hours
 from claims.records.periods import Period
-from claims.sheets.cells.dates import YEARS
 from claims.staff.audit import Topic, audit
 from claims.staff.changes import OPERATOR
-from claims.staff.refusals import Code, Refusal
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import words
+from shiftswap.management.flags import read_date, words
 
 
 class Command(ActionCommand):
@@ -26,15 +22,9 @@ class Command(ActionCommand):
 
     def handle(self, *, unit: str, first: str | None, last: str | None, **_: Any) -> None:
         chosen = unit_named(unit)
-        period = Period.asked_for(chosen, _read_date(first), _read_date(last), timezone.now())
+        first_day, last_day = (
+            None if typed is None else read_date(typed) for typed in (first, last)
+        )
+        period = Period.asked_for(chosen, first_day, last_day, timezone.now())
         audit(Topic.EXPORT, f"{OPERATOR.name} exported the hours sheet.", unit=chosen.name)
         write_hours(chosen, period, self.stdout)
-
-
-def _read_date(typed: str | None) -> date | None:
-    if typed is None:
-        return None
-    with suppress(ValueError):
-        if (day := date.fromisoformat(typed)).year in YEARS:
-            return day
-    raise Refusal(Code.BAD_INPUT, f"“{typed[:40]}” is not a date. Write it like 2027-03-08.")

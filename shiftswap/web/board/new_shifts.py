@@ -82,7 +82,7 @@ def new_vacancy(request: SignedIn, unit: Unit) -> HttpResponse:
         "role": mode(roles) if roles else None,
     }
     form = OpenShiftForm(posted(request), unit, initial)
-    form.offer_usual_shifts(unit, request.viewer.person)
+    form.offer_usual_shifts(unit)
 
     def post() -> str:
         typed = dict(form.cleaned_data)
@@ -119,7 +119,7 @@ def _posted_message(count: int) -> str:
 def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
     form = _with_holder(PostingForm(posted(request)), unit)
     charge_nurse = request.viewer.person
-    form.offer_usual_shifts(unit, charge_nurse)
+    form.offer_usual_shifts(unit)
     if form.is_valid() and submit(
         request,
         lambda: post_unlisted_shift(by=charge_nurse, unit=unit, **form.cleaned_data),
@@ -136,7 +136,7 @@ def new_shift(request: SignedIn, unit: Unit) -> HttpResponse:
     initial = {"day": parse_iso_date(request.GET.get("day", ""))}
     form = _with_holder(HoursForm(posted(request), initial=initial), unit)
     form.fields["kind"], form.fields["reason"] = KindField(), reason_field()
-    form.offer_usual_shifts(unit, request.viewer.person)
+    form.offer_usual_shifts(unit)
 
     def add() -> None:
         add_shift(by=request.viewer.person, unit=unit, **form.cleaned_data)

@@ -29,6 +29,7 @@ _unit_patterns = [
     path("days-off/settings/", settings.time_off, name="days-off-settings"),
     path("days-off/<int:days_off_id>/approve/", time_off.approve, name="approve-days-off"),
     path("days-off/<int:days_off_id>/decline/", time_off.decline, name="decline-days-off"),
+    path("holidays/", settings.holidays, name="holidays"),
     path("filling/", settings.filling, name="filling"),
     path("copy/", setup.copy_from_unit, name="copy-unit"),
     path("rules/", settings.rules, name="rules"),

@@ -13,7 +13,7 @@ from claims.records.crews import Duty
 from claims.records.nurse.card import State
 from claims.records.nurse.cards import cards_for
 from claims.records.nurse.coworkers import Coworker, coworkers_on
-from claims.records.nurse.month import WEEKS_SHOWN
+from claims.records.nurse.month import WEEKS_SHOWN, holidays_of
 from claims.records.nurse.own_shifts import own_shifts, shifts_of_viewer
 from claims.records.placement import Part
 from claims.roster.models import Shift
@@ -65,6 +65,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     page = {
         "owner": viewer,
         "shown": shown,
+        "holiday": holidays_of(viewer, shown, shown).get(shown),
         "earlier": shown - DAY,
         "later": shown + DAY,
         "is_past": shown < today,

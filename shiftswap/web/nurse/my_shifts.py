@@ -20,6 +20,7 @@ from claims.records.nurse.own_shifts import (
     waiting_claims,
 )
 from claims.records.nurse.visible_postings import ViewerClaims, viewer_claims
+from claims.signup.nurse_page import link_to_signup
 from claims.staff.viewer import Viewer
 from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
@@ -43,6 +44,7 @@ def my_shifts(request: SignedIn) -> TemplateResponse:
         "calendar": calendar,
         "earlier": calendar.first - timedelta(weeks=WEEKS_SHOWN),
         "later": calendar.first + timedelta(weeks=WEEKS_SHOWN),
+        "signup_link": link_to_signup(viewer, now),
         "takes_days_off": bool(viewer.units_taking_time_off),
         "open_count": count_open(viewer, cards, page["trades"]),
     }

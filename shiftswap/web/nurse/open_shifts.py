@@ -11,6 +11,7 @@ from claims.records.nurse.card import Card, State
 from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
 from claims.records.nurse.visible_postings import offered_to, posting_on_own_units
 from claims.roster.parts import parts_of, remaining_hours
+from claims.signup.nurse_page import link_to_signup
 from claims.staff.formats.local_time import Span
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
@@ -50,6 +51,7 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
         "pinned": pinned_for(viewer, now),
+        "signup_link": None if request.htmx else link_to_signup(viewer, now),
         "stopped": bool(stopped_among([viewer.person.phone])),
     }
     return TemplateResponse(request, "nurse/open.html", page)

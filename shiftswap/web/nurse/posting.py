@@ -110,7 +110,7 @@ def note(request: SignedIn, number: int) -> HttpResponse:
 def post_unlisted(request: SignedIn) -> HttpResponse:
     person, units = request.viewer.person, {unit.pk: unit for unit in request.viewer.own_units}
     form = PostingForm(posted(request))
-    form.offer_usual_shifts(request.viewer.own_units[0], person)
+    form.offer_usual_shifts(request.viewer.own_units[0])
     if len(units) > 1:
         choices = [(unit.pk, unit.name) for unit in units.values()]
         form.fields["unit"] = forms.TypedChoiceField(choices=choices, coerce=int, widget=Toggles)

@@ -1,4 +1,4 @@
-"""This page adds, moves, retimes and removes the shifts in one cell of a scheduler's draft."""
+"""This page adds, moves, retimes and removes the shifts in one cell of the draft."""
 
 import re
 from collections.abc import Callable
@@ -12,11 +12,14 @@ from django.utils import timezone
 
 from claims.planning.grid import editing
 from claims.planning.grid.sketch import GridSchedule, GridShift
+from claims.roster.models import DraftStep, shift_hours
 from claims.rules.kinds import kind_choices
+from claims.signup.tallies import warnings_about
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.schedule.grid import OPEN, grid_url
+from shiftswap.web.schedule.grid import grid_url
+from shiftswap.web.schedule.rows import OPEN
 from shiftswap.web.shift_fields import HoursForm, KindField, parse_iso_date, usual_shifts
 from shiftswap.web.submissions import submit
 
@@ -36,7 +39,7 @@ class ShiftForm(HoursForm):
 
     def placing(self) -> dict[str, Any]:
         typed = self.cleaned_data
-        hours = editing.hours_on(self.unit, typed["day"], typed["start"], typed["end"])
+        hours = shift_hours(self.unit.clock, typed["day"], typed["start"], typed["end"])
         return {"holder": self.holders[typed["holder"]], "hours": hours, "kind": typed["kind"]}
 
 
@@ -45,7 +48,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
     found = re.fullmatch(r"([0-9]{1,18})\.(.+)", request.GET.get("at", ""))
     if not found or not (day := parse_iso_date(found[2])):
         return redirect("schedule", unit.pk)
-    scheduler, person_id = request.viewer.person, int(found[1])
+    person_id = int(found[1])
     member = unit.memberships.select_related("person").filter(person=person_id).first()
     if person_id != OPEN and member is None:
         return redirect("schedule", unit.pk)
@@ -74,7 +77,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         )
 
     now = timezone.now()
-    sketch = GridSchedule(unit, scheduler, now, day, 1)
+    sketch = GridSchedule(unit, unit.draft_shifts.all(), now, day, 1)
     grid_shifts = sketch.cells.get((person_id or None, day), [])
     default_holder = (
         str(person_id) if member else next(key for key in holders if key.startswith("open"))
@@ -96,7 +99,7 @@ def edit_cell(request: SignedIn, unit: Unit) -> HttpResponse:
         "overtaken": sketch.overtaken,
         "is_taken": any(not grid_shift.is_struck for grid_shift in grid_shifts),
         "kinds": kind_choices(),
-        "usual": usual_shifts(unit, scheduler),
+        "usual": usual_shifts(unit),
         "roles": {key: holder for key, holder in holders.items() if isinstance(holder, Role)},
         "adding": form_for("", 0, holder=default_holder),
     }
@@ -114,22 +117,23 @@ def _is_on_page(form: ShiftForm, page: dict[str, Any]) -> bool:
 
 def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bool:
     scheduler, seen = request.viewer.person, request.POST.get("seen", "")
-    actions_without_form: dict[str, Callable[..., None]] = {
+    actions_without_form: dict[str, Callable[..., DraftStep]] = {
         "remove": editing.remove_shift_in_draft,
-        "undo": editing.undo_draft_edit,
+        "undo": editing.restore_published_shift,
     }
     if action := actions_without_form.get(request.POST.get("do", "")):
         return submit(request, lambda: action(by=scheduler, unit=unit, day=day, seen=seen))
 
-    def save() -> None:
-        if seen:
-            editing.change_shift_in_draft(
-                by=scheduler, unit=unit, day=day, seen=seen, **form.placing()
-            )
-        else:
-            editing.add_draft_shift(by=scheduler, unit=unit, **form.placing())
+    def save() -> DraftStep:
+        if not seen:
+            return editing.add_draft_shift(by=scheduler, unit=unit, **form.placing())
+        return editing.change_shift_in_draft(
+            by=scheduler, unit=unit, day=day, seen=seen, **form.placing()
+        )
 
-    return form.is_valid() and submit(request, save, form=form)
+    return form.is_valid() and submit(
+        request, save, form=form, warning=lambda step: " ".join(warnings_about(step))
+    )
 
 
 def _name_of(holder: Person | Role) -> str:

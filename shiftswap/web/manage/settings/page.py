@@ -20,7 +20,7 @@ from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import ToggleMany, posted, warn_if_phone_looks_invalid
 from shiftswap.web.manage.settings.filling_form import FillingForm
 from shiftswap.web.manage.settings.rule_forms import NeedForm, RulesForm
-from shiftswap.web.manage.settings.unit_forms import TimeOffForm, UnitForm
+from shiftswap.web.manage.settings.unit_forms import HolidaysForm, TimeOffForm, UnitForm
 from shiftswap.web.shift_fields import qualifications_field
 from shiftswap.web.submissions import submit
 
@@ -32,7 +32,7 @@ def needs(request: SignedIn, unit: Unit) -> HttpResponse:
         if need := _needs_by_key(unit).get(request.POST["remove"]):
             submit(request, lambda: remove_need(by=scheduler, unit=unit, need=need), "Removed.")
         return redirect("needs", unit.pk)
-    form = NeedForm(posted(request), unit, scheduler)
+    form = NeedForm(posted(request), unit)
     return _section(
         request, "needs", form, lambda: add_need(by=scheduler, unit=unit, need=form.need())
     )
@@ -63,6 +63,12 @@ def time_off(request: SignedIn, unit: Unit) -> HttpResponse:
 
 
 @for_unit(Access.SCHEDULER)
+def holidays(request: SignedIn, unit: Unit) -> HttpResponse:
+    form = HolidaysForm(posted(request), unit)
+    return _section(request, "holidays", form, lambda: form.save(request.viewer.person, unit))
+
+
+@for_unit(Access.SCHEDULER)
 def unit_settings(request: SignedIn, unit: Unit) -> HttpResponse:
     """Show every section closed, or save the section about the unit itself."""
     form = UnitForm(posted(request), unit)
@@ -83,10 +89,11 @@ def _section(
         return redirect(request.path + "?unit" * (name == "unit"))
     unit = request.unit
     all_forms = {
-        "needs": NeedForm(None, unit, request.viewer.person),
+        "needs": NeedForm(None, unit),
         "rules": RulesForm(None, unit),
         "filling": FillingForm(None, unit, request.viewer.units(Access.SCHEDULER)),
         "time_off": TimeOffForm(None, unit),
+        "holidays": HolidaysForm(None, unit),
         "unit": UnitForm(None, unit),
     }
     filling = Filling.of(unit.filling)

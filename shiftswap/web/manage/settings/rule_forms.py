@@ -8,7 +8,7 @@ from django import forms
 
 from claims.rules.needs import EVERY_DAY, MOST_NEEDED, Need
 from claims.rules.policy import Policy
-from claims.staff.models import Person, Unit
+from claims.staff.models import Unit
 from claims.staff.qualifications import qualifications_of
 from shiftswap.web.fields import ClockField, GroupedForm, ToggleMany, Toggles
 from shiftswap.web.shift_fields import NearDayField, TimesForm
@@ -74,6 +74,7 @@ class RulesForm(GroupedForm):
     split_nights = forms.BooleanField(label=SPLIT_NIGHTS, required=False, help_text=IF_NOT_SPLIT)
 
     leave = _strictness_field("If someone claims a shift during their own time off")
+    commitment = _strictness_field("If a swap breaks a weekend or holiday minimum")
     role_cover = _strictness_field("If one role covers for another")
     short_notice = _strictness_field("If a claim is on short notice")
     short_notice_hours = _hours_field("Short notice means less than (hours)", 168)
@@ -88,7 +89,7 @@ class RulesForm(GroupedForm):
         "Hours straight": ["stretch_hours", "stretch", "most_stretch_hours"],
         "Hours in 7 days": ["week_hours", "week"],
         "Days in a row": ["run_days", "long_run_days", "run", "long_shift_hours"],
-        "Other swaps": ["leave", "role_cover", "short_notice", "short_notice_hours"],
+        "Other swaps": ["leave", "commitment", "role_cover", "short_notice", "short_notice_hours"],
     }
     RARE = {
         *("break_after_hours", "week_day", "week_time", "split_nights", "long_shift_hours"),
@@ -106,12 +107,16 @@ class RulesForm(GroupedForm):
         if not policy.daily_overtime_after_hours:
             figures["daily_overtime_after_hours"] = None
         super().__init__(data, initial=figures, auto_id="rules-%s")
+        if not unit.has_signups_until:
+            del self.fields["commitment"]
+        else:  # The form may have been opened before the unit's first sign-up.
+            self.fields["commitment"].required = False
 
     def clean_daily_overtime_after_hours(self) -> float:
         return self.cleaned_data["daily_overtime_after_hours"] or 0
 
     def settings(self) -> dict[str, Any]:
-        typed = dict(self.cleaned_data)
+        typed = {name: value for name, value in self.cleaned_data.items() if value != ""}
         origin = datetime.combine(typed.pop("week_day"), typed.pop("week_time"))
         return typed | {"workweek_starts": origin.isoformat(timespec="minutes")}
 
@@ -126,7 +131,7 @@ class NeedForm(TimesForm):
         widget=ToggleMany,
     )
 
-    def __init__(self, data: Any, unit: Unit, scheduler: Person) -> None:
+    def __init__(self, data: Any, unit: Unit) -> None:
         super().__init__(data, auto_id="need-%s")
         self.fields["who"] = forms.ChoiceField(
             label="Role or qualification",
@@ -135,7 +140,7 @@ class NeedForm(TimesForm):
             + [(f"qualification:{name}", f"Has {name}") for name in qualifications_of(unit)],
         )
         self.order_fields(["who", "count"])
-        self.offer_usual_shifts(unit, scheduler)
+        self.offer_usual_shifts(unit)
 
     def need(self) -> Need:
         typed = dict(self.cleaned_data)

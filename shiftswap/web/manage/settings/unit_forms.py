@@ -1,10 +1,13 @@
-"""These forms edit a unit's own details, and whether it takes time-off requests."""
+"""These forms edit a unit's own details, its holidays, and whether it takes time-off requests."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.utils import timezone
 
+from claims.roster.holidays import HOLIDAY_NAME_LENGTH, set_holidays
+from claims.rules.holidays import FEDERAL, OFFERED, holidays_between
 from claims.staff.formats.local_time import Span, local_clock_for
 from claims.staff.formats.names import UNIT_NAME_LENGTH
 from claims.staff.formats.phones import show_phone
@@ -15,6 +18,7 @@ from shiftswap.web.fields import (
     ClockField,
     GroupedForm,
     PhoneField,
+    ToggleMany,
 )
 from shiftswap.web.shift_fields import NearDayField
 
@@ -67,6 +71,44 @@ class TimeOffForm(GroupedForm):
     def __init__(self, data: Any, unit: Unit) -> None:
         initial = {"is_on": unit.takes_days_off, "closes": unit.days_off_close}
         super().__init__(data, initial=initial, auto_id="time-off-%s")
+
+
+class HolidaysForm(GroupedForm):
+    new_name = forms.CharField(
+        label="Name of your own holiday", max_length=HOLIDAY_NAME_LENGTH, required=False
+    )
+    new_day = NearDayField(label="Its date", required=False, help_text="It repeats every year.")
+
+    GROUPS = {"": ["federal", "others", "new_name", "new_day"]}
+    RARE = {"new_name", "new_day"}
+
+    def __init__(self, data: Any, unit: Unit) -> None:
+        super().__init__(data, auto_id="holidays-%s")
+        known, today = (
+            dict.fromkeys(OFFERED, "") | unit.holidays,
+            unit.clock.date_of(timezone.now()),
+        )
+
+        def with_next_date(name: str) -> str:
+            [day, *_] = holidays_between({name: known[name]}, today, today + timedelta(days=400))
+            return f"{name}, {day:%b} {day.day}"
+
+        others = [name for name in known if name not in FEDERAL]
+        for key, label, names in (
+            ("federal", "US federal holidays", FEDERAL),
+            ("others", "Other days", others),
+        ):
+            self.fields[key] = forms.MultipleChoiceField(
+                label=label,
+                choices=[(name, with_next_date(name)) for name in names],
+                initial=list(unit.holidays),
+                required=False,
+                widget=ToggleMany,
+            )
+
+    def save(self, by: Person, unit: Unit) -> None:
+        typed = dict(self.cleaned_data)
+        set_holidays(by=by, unit=unit, names=typed.pop("federal") + typed.pop("others"), **typed)
 
 
 class UnitForm(NewUnitForm):

@@ -1,15 +1,15 @@
+"""These models store shifts, how the last file listed them, and changes to a need."""
+
 from datetime import date, datetime, time, timedelta
 
 from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import ArrayField, DateTimeRangeField, RangeOperators
 from django.db import models
 from django.db.models import F, Func, Q
-from django.utils import timezone
 
 from claims.rules.facts import Slot
 from claims.rules.kinds import COVERABLE, FLOOR, ON_CALL, job_name
-from claims.staff.formats.local_time import Hours, LocalClock, Span, dates_from, name_dates
-from claims.staff.formats.names import REASON_LENGTH
+from claims.staff.formats.local_time import Hours, LocalClock, Span
 from claims.staff.models import Person, Role, Unit
 from claims.staff.refusals import Code, Refusal
 
@@ -228,148 +228,3 @@ class Adjustment(models.Model):
 
     class Meta:
         indexes = [models.Index(name="adjustment_by_unit", fields=["unit", "ends_at"])]
-
-
-class Leave(models.Model):
-    """A row records one day of a person's time off. The reason is not stored here."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="leave", db_index=False)
-    person = models.ForeignKey(Person, models.PROTECT, related_name="leave", db_index=False)
-    day = models.DateField()
-    from_file = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint("person", "day", "unit", name="leave_once")]
-
-
-class Wished(models.Model):
-    """A row records a person's availability on one date, or on one day of every week."""
-
-    person = models.ForeignKey(Person, models.PROTECT, related_name="wishes", db_index=False)
-    day = models.DateField(null=True)
-    weekday = models.PositiveSmallIntegerField(null=True)
-    days = models.TextField()  # a `Wish`, as is `nights`
-    nights = models.TextField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint("person", "day", name="wish_once_a_date"),
-            models.UniqueConstraint("person", "weekday", name="wish_once_a_weekday"),
-            models.CheckConstraint(
-                name="wish_for_date_or_weekday", condition=Q(day=None) ^ Q(weekday=None)
-            ),
-        ]
-
-
-class DaysOffQuerySet(models.QuerySet["DaysOff"]):
-    def waiting(self, today: date) -> "DaysOffQuerySet":
-        """Return the unanswered requests, oldest first.
-
-        A request lapses when its last day has passed or the nurse has left the unit.
-        """
-        return self.filter(
-            status=DaysOff.Status.WAITING,
-            last__gte=today,
-            person__memberships__unit=F("unit"),
-            person__memberships__left_at=None,
-        ).order_by("pk")
-
-    def touching(self, first: date, last: date) -> "DaysOffQuerySet":
-        return self.filter(first__lte=last, last__gte=first)
-
-
-class DaysOff(models.Model):
-    """A nurse requests these dates off. Approving the request creates `Leave` rows."""
-
-    class Status(models.TextChoices):
-        WAITING = "waiting"
-        APPROVED = "approved"
-        DECLINED = "declined"
-        WITHDRAWN = "withdrawn"
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="days_off", db_index=False)
-    person = models.ForeignKey(Person, models.PROTECT, related_name="days_off")
-    first = models.DateField()
-    last = models.DateField()
-    asked_at = models.DateTimeField()
-    status = models.TextField(choices=Status, default=Status.WAITING)
-    # The note and the reason for declining are private to the nurse and the unit's schedulers, so
-    # neither goes in a text or the history.
-    note = models.CharField(max_length=REASON_LENGTH, blank=True)
-    declined_for = models.CharField(max_length=REASON_LENGTH, blank=True)
-    leave_from = models.DateField(null=True)  # later than `first` if the approval came late
-    answers_undone = models.PositiveIntegerField(default=0, db_default=0)
-
-    objects = DaysOffQuerySet.as_manager()
-
-    class Meta:
-        indexes = [models.Index(name="days_off_by_unit", fields=["unit", "last"])]
-        constraints = [
-            models.CheckConstraint(name="days_off_in_order", condition=Q(first__lte=F("last")))
-        ]
-
-    def __str__(self) -> str:
-        return name_dates(self.first, self.last, timezone.localdate())
-
-    @property
-    def dates(self) -> list[date]:
-        return dates_from(self.first, self.last)
-
-    @property
-    def topic(self) -> str:
-        return f"days off:{self.pk}"
-
-    def overlapping_shifts(self, now: datetime) -> ShiftQuerySet:
-        """Return the nurse's unfinished shifts, on any unit, that overlap these dates.
-
-        That includes a night shift that starts the evening before.
-        """
-        shifts = Shift.objects.during(*self.hours).filter(holder=self.person_id, ends_at__gt=now)
-        return shifts.order_by("starts_at")
-
-    @property
-    def hours(self) -> Span:
-        clock = self.unit.clock
-        return Span(clock.instant(self.first), clock.instant(self.last + timedelta(days=1)))
-
-
-class Answer(models.Model):
-    """A scheduler's answer about a file is stored so that the question is not asked again."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="answers", db_index=False)
-    question = models.TextField()
-    text = models.TextField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint("unit", "question", name="answered_once")]
-
-
-class Upload(models.Model):
-    """An upload stores a schedule file while it goes through questions, preview and publishing."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="uploads", db_index=False)
-    name = models.TextField()
-    sheets = models.JSONField()
-    answers = models.JSONField(default=dict)
-    at = models.DateTimeField(default=timezone.now)
-
-
-class DraftShift(models.Model):
-    """A draft shift is one of a scheduler's unpublished edits in the grid. Nobody else sees it."""
-
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="draft_shifts")
-    author = models.ForeignKey(Person, models.PROTECT, related_name="+", db_index=False)
-    holder = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
-    role = models.ForeignKey(Role, models.PROTECT, related_name="+", db_index=False)
-    starts_at = models.DateTimeField()
-    ends_at = models.DateTimeField()
-    kind = kind_field()
-    removes = models.BooleanField(default=False)
-
-    # The published shift that this edits, if any, and its holder and hours at the first edit.
-    shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
-    was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
-    was = DateTimeRangeField(null=True)
-
-    class Meta:
-        db_table = "roster_pencilled"

@@ -1,0 +1,79 @@
+"""These actions put proposals in the draft, and accept or undo them."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from claims.planning.grid.editing import Editor
+from claims.planning.grid.publishing import draft_rows
+from claims.planning.grid.undoing import take_back
+from claims.roster.models import DraftShift, DraftStep, SignUp
+from claims.signup.periods import changing_signup, require_closed
+from claims.signup.placing import Proposal, propose
+from claims.staff.formats.local_time import Span
+from claims.staff.models import Person, Unit
+from claims.staff.refusals import AlreadyDone
+from claims.swaps.texts import describe
+
+ANSWERED = "That has already been accepted, undone or edited."
+
+
+def place_the_rest(*, by: Person, signup: SignUp) -> int:
+    """Add proposals to the draft, each as its own step, and return how many."""
+    with changing_signup(signup, by=by) as (change, signup):
+        require_closed(signup, change.now)
+        unit, proposals = change.unit, propose(signup, change.now)
+        # A draft shift's slot has the negative of its id.
+        picks = {-row.pk: row for row in unit.draft_shifts.picked()}
+        steps = [
+            (
+                DraftStep(says=_describe(unit, proposal), reason=proposal.reason),
+                _draft_shifts_for(proposal),
+                [picks[proposal.pick.shift_id or 0]] if proposal.pick else [],
+            )
+            for proposal in proposals
+        ]
+        Editor(by, unit, change.now).save_all(steps)
+        return len(steps)
+
+
+def accept_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -> int:
+    with changing_signup(signup, by=by) as (change, signup):
+        if not (
+            count := proposals_in(signup, change.now).filter(pk__in=step_ids).update(reason="")
+        ):
+            raise AlreadyDone(ANSWERED)
+        return count
+
+
+def undo_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -> int:
+    with changing_signup(signup, by=by) as (change, signup):
+        steps = proposals_in(signup, change.now).filter(pk__in=step_ids)
+        if not (count := steps.count()):
+            raise AlreadyDone(ANSWERED)
+        take_back(Editor(by, change.unit, change.now), steps)
+        return count
+
+
+def proposals_in(signup: SignUp, now: datetime) -> QuerySet[DraftStep]:
+    """Return the proposals that nobody has accepted, undone or edited, with moves first."""
+    rows = draft_rows(signup.unit, now, signup)
+    in_period = Q(pk__in=rows.values("added_by")) | Q(pk__in=rows.values("replaced_by"))
+    return signup.unit.draft_steps.undoable().filter(in_period).exclude(reason="").order_by("pk")
+
+
+def _draft_shifts_for(proposal: Proposal) -> list[DraftShift]:
+    member, slot = proposal.member, proposal.slot
+    if not slot:
+        return []
+    hours = Span.of(slot)._asdict()
+    return [DraftShift(holder=member.person, role=member.role, kind=slot.kind, **hours)]
+
+
+def _describe(unit: Unit, proposal: Proposal) -> str:
+    name = proposal.member.person.name
+    old, new = (describe(unit, slot) if slot else "" for slot in (proposal.pick, proposal.slot))
+    if not old:
+        return f"Added {name}'s {new}."
+    return f"Moved {name}'s pick of {old} to {new}." if new else f"Removed {name}'s pick of {old}."

@@ -1,0 +1,133 @@
+"""This module loads each person's schedule as it would be if every draft were published."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cache
+from statistics import mode
+
+from claims.planning.grid.letters import length_of
+from claims.planning.grid.sketch import DAY, slot_of
+from claims.records.placement import Part
+from claims.roster.models import DraftShift
+from claims.rules.commitments import Commitments, Progress
+from claims.rules.facts import JobRequirements, Nurse, Slot
+from claims.rules.kinds import FLOOR, WITH_PATIENTS
+from claims.rules.needs import EVERY_DAY
+from claims.rules.policy import Policy
+from claims.rules.verdict import Verdict, judge
+from claims.signup.spots import needed_times
+from claims.staff.formats.local_time import Hours, Span
+from claims.staff.models import Membership, Unit
+from claims.swaps.schedules import REACH, Bookings
+
+HOUR = timedelta(hours=1)
+NOT_SAVED = -(2**62)  # This stands in for the id of a draft shift that has none yet.
+
+
+@dataclass(eq=False)
+class NurseSchedule:
+    """A draft shift's slot has the negative of the draft shift's id."""
+
+    member: Membership
+    unit: Unit
+    policy: Policy
+    commitments: Commitments
+    nurse: Nurse
+    lengths: dict[Part, timedelta]  # of the shifts that their role is needed for, in whole hours
+
+    @property
+    def shifts_here(self) -> list[Slot]:
+        return [slot for slot in self.nurse.shifts if slot.shift_id and slot.unit == self.unit.name]
+
+    @property
+    def usual_part(self) -> Part | None:
+        """Return their usual shift if the unit needs it, or else the one that they mostly have."""
+        if (stated := Part.named(self.member.usual_shift)) in self.lengths:
+            return stated
+        starts = (slot.starts_at for slot in self.shifts_here if slot.kind in WITH_PATIENTS)
+        parts = [Part.at(self.unit.clock.local(start).hour) for start in starts]
+        needed = [part for part in parts if part in self.lengths]
+        return mode(needed) if needed else None
+
+    @property
+    def progress(self) -> Progress:
+        lengths = self.lengths
+        return self.commitments.progress(
+            self.shifts_here,
+            self.unit.clock,
+            fte=self.member.fte,
+            shift_length=lengths.get(self.usual_part or min(lengths, default=Part.DAY), 12 * HOUR),
+            leave=self.nurse.leave,
+        )
+
+    def slot_for(self, hours: Hours, kind: str = FLOOR) -> Slot:
+        return _draft_slot(self.unit, hours, NOT_SAVED, kind)
+
+    def verdict(self, slot: Slot, *, role: str = "", instead_of: Slot | None = None) -> Verdict:
+        """Run the rules of a claim, as if the shift that it replaces had never been there."""
+        nurse = self._without(instead_of) if instead_of else self.nurse
+        job = JobRequirements(role or nurse.role, unit=self.unit.name)
+        return judge(nurse, slot, job, self.policy, self.unit.clock)
+
+    def add(self, slot: Slot) -> None:
+        self.nurse = replace(self.nurse, shifts=(*self.nurse.shifts, slot))
+
+    def drop(self, slot: Slot) -> None:
+        self.nurse = self._without(slot)
+
+    def _without(self, slot: Slot) -> Nurse:
+        return replace(self.nurse, shifts=tuple(kept for kept in self.nurse.shifts if kept != slot))
+
+
+def schedules_of(
+    unit: Unit, members: Sequence[Membership], commitments: Commitments, *, with_drafts: bool = True
+) -> dict[int, NurseSchedule]:
+    """Return the members' shifts, pending claims and time off on all units, by person id."""
+    people, clock, policy = (
+        [member.person_id for member in members],
+        unit.clock,
+        Policy.of(unit.rules),
+    )
+    start, end = clock.instant(commitments.first), clock.instant(commitments.last + DAY)
+    bookings, around = Bookings(people, start, end), Span(start - REACH, end + REACH)
+    drafted = _drafted(people, around) if with_drafts else {}
+    edits = unit.draft_shifts.exclude(shift=None).touching(around)
+    edited = set(edits.values_list("shift", flat=True)) if with_drafts else set()
+    lengths = cache(lambda role: _shift_lengths(unit, role))
+    found = {}
+    for member in members:
+        nurse = bookings.nurse(member)
+        kept = (slot for slot in nurse.shifts if slot.shift_id not in edited)
+        nurse = replace(nurse, shifts=(*kept, *drafted.get(member.person_id, ())))
+        found[member.person_id] = NurseSchedule(
+            member, unit, policy, commitments, nurse, lengths(member.role.name)
+        )
+    return found
+
+
+def _drafted(people: Iterable[int], around: Span) -> dict[int, list[Slot]]:
+    rows = DraftShift.objects.filter(holder__in=people, removes=False).starting_in(around)
+    columns = list(
+        rows.order_by("pk").values_list("holder", "unit", "pk", "kind", "starts_at", "ends_at")
+    )
+    units = Unit.objects.in_bulk({unit_id for _, unit_id, *_ in columns})
+    found = defaultdict(list)
+    for person_id, unit_id, pk, kind, start, end in columns:
+        found[person_id].append(_draft_slot(units[unit_id], Span(start, end), -pk, kind))
+    return found
+
+
+def _draft_slot(unit: Unit, hours: Hours, shift_id: int, kind: str) -> Slot:
+    day = unit.clock.date_of(hours.starts_at)
+    return Slot(*slot_of(unit, hours)[:3], shift_id, day, kind, unit.name, unit.timezone)
+
+
+def _shift_lengths(unit: Unit, role: str) -> dict[Part, timedelta]:
+    """A half hour of handover is not counted, so that 0.9 FTE is three twelves either way."""
+    return {
+        part: max(length_of(*times) // HOUR, 1) * HOUR
+        for weekday in reversed(EVERY_DAY)
+        for part, times in needed_times(unit, role, weekday).items()
+    }

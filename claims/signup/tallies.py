@@ -1,0 +1,124 @@
+"""These queries show a scheduler who owes shifts, who has been moved, and who worked a holiday."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from claims.roster.models import DraftShift, DraftStep, Pick, Shift, SignUp
+from claims.roster.picks import not_kept, picks_by_person
+from claims.rules.commitments import Commitments, Progress
+from claims.rules.holidays import date_of_holiday, holidays_between
+from claims.signup.schedules import NurseSchedule, schedules_of
+from claims.staff.models import Membership, Unit
+from claims.swaps.judging import member_of
+
+MOVES_COUNT_FOR = timedelta(days=365)
+
+
+class Standing(NamedTuple):
+    member: Membership
+    progress: Progress
+    times_moved: int | None  # None outside a sign-up
+    moved_picks: list[Pick]  # in this period
+
+
+@dataclass
+class Tallies:
+    """This is how some members stand on some dates, which may be a sign-up's."""
+
+    unit: Unit
+    members: list[Membership]
+    commitments: Commitments
+    signup: SignUp | None
+    worked_last_time: dict[date, set[int]] = field(default_factory=dict)
+
+    @classmethod
+    def on_dates(cls, unit: Unit, members: list[Membership], first: date, last: date) -> "Tallies":
+        """Count in the period that has most of these dates, if any, or else on the dates."""
+        signups = (
+            unit.signups.touching(first, last)
+            if first <= (unit.has_signups_until or date.min)
+            else ()
+        )
+        signup = max(
+            signups,
+            key=lambda period: min(period.last, last) - max(period.first, first),
+            default=None,
+        )
+        commitments = signup.commitments if signup else Commitments(first, last)
+        return cls(unit, members, commitments, signup, worked_last_time(unit, first, last))
+
+    @cached_property
+    def schedules(self) -> dict[int, NurseSchedule]:
+        return schedules_of(self.unit, self.members, self.commitments)
+
+    @cached_property
+    def standings(self) -> dict[int, Standing]:
+        signup = self.signup
+        moved = _moved_picks(signup, self.schedules) if signup else {}
+        earlier = _earlier_moves(signup) if signup else None
+        return {
+            pk: Standing(
+                schedule.member,
+                schedule.progress,
+                None if earlier is None else earlier[pk] + len(moved.get(pk, ())),
+                moved.get(pk, []),
+            )
+            for pk, schedule in self.schedules.items()
+        }
+
+    @cached_property
+    def picked(self) -> set[int]:
+        """Return the ids of the draft shifts that are just as they were picked."""
+        return set(self.unit.draft_shifts.picked().values_list("pk", flat=True))
+
+    @cached_property
+    def reasons(self) -> dict[int | None, str]:
+        """Return the reason for each proposal, by the id of its step."""
+        return dict(self.unit.draft_steps.exclude(reason="").values_list("pk", "reason"))
+
+
+def _moved_picks(signup: SignUp, schedules: Mapping[int, NurseSchedule]) -> dict[int, list[Pick]]:
+    """Return the picks that were moved when it was published, or else that the draft moves."""
+    picked = {pk: picks for pk, picks in picks_by_person(signup).items() if pk in schedules}
+    if signup.published_at:
+        return {pk: [pick for pick in picks if pick.is_moved] for pk, picks in picked.items()}
+    return {pk: not_kept(picks, schedules[pk].shifts_here) for pk, picks in picked.items()}
+
+
+def _earlier_moves(signup: SignUp) -> Counter[int]:
+    """Count each person's picks that the unit moved in the year before this period."""
+    earlier = Pick.objects.filter(
+        is_moved=True,
+        spots__signup__unit=signup.unit_id,
+        spots__day__gte=signup.first - MOVES_COUNT_FOR,
+        spots__day__lt=signup.first,
+    )
+    return Counter(earlier.values_list("person", flat=True))
+
+
+def worked_last_time(unit: Unit, first: date, last: date) -> dict[date, set[int]]:
+    """For each holiday on these dates, return the ids of the staff who worked it a year before."""
+    found = {}
+    for day, name in holidays_between(unit.holidays, first, last).items():
+        before = date_of_holiday(name, unit.holidays[name], day.year - 1)
+        hours = unit.clock.instant(before), unit.clock.instant(before + timedelta(days=2))
+        shifts = Shift.objects.during(*hours).on_the_floor().filter(workday=before)
+        own_staff = shifts.filter(holder__memberships__unit=unit)
+        found[day] = set(own_staff.values_list("holder", flat=True))
+    return found
+
+
+def warnings_about(step: DraftStep) -> list[str]:
+    """Return what the rules say of the shift that a scheduler has just put in the draft."""
+    unit, row = step.unit, DraftShift.objects.filter(added_by=step, removes=False).first()
+    if not row or not row.holder_id:
+        return []
+    day, member = unit.clock.date_of(row.starts_at), member_of(unit, row.holder_id)
+    schedule = schedules_of(unit, [member], Commitments(day, day))[row.holder_id]
+    slots = (slot for slot in schedule.shifts_here if slot.shift_id == -row.pk)
+    verdicts = (schedule.verdict(slot, role=row.role.name, instead_of=slot) for slot in slots)
+    return [finding.reason for verdict in verdicts for finding in verdict.findings]

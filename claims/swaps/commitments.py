@@ -1,0 +1,57 @@
+"""This module flags a swap that would take someone under a weekend or holiday minimum."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from functools import cache
+
+from claims.roster.models import Shift, SignUp
+from claims.rules.commitments import Minimum, is_weekend
+from claims.rules.facts import Slot
+from claims.rules.holidays import holidays_between
+from claims.rules.kinds import FLOOR
+from claims.rules.policy import Finding, Policy
+from claims.staff.models import Unit
+
+COMMITMENT = "commitment"
+KEPT_IN_SWAPS = [Minimum.WEEKEND, Minimum.HOLIDAY]
+
+
+class Minimums:
+    """This class reads a unit's published periods, but only for a weekend or a holiday in one."""
+
+    def __init__(self, unit: Unit, policy: Policy) -> None:
+        self.unit, self.policy = unit, policy
+        self._signups = cache(lambda: list(unit.signups.exclude(published_at=None)))
+        self._hours_in = cache(self._load_hours)
+
+    def findings(self, shift: Shift, given: Slot, in_return: Sequence[Slot]) -> Iterator[Finding]:
+        """Judge these hours leaving the shift's holder. Keeping half of a day keeps the day."""
+        unit, day = self.unit, shift.workday
+        if shift.kind != FLOOR or day > (unit.has_signups_until or date.min):
+            return
+        if not (is_weekend(day) or holidays_between(unit.holidays, day, day)):
+            return
+        for signup in (signup for signup in self._signups() if signup.first <= day <= signup.last):
+            commitments, hours = signup.commitments, self._hours_in(signup)[shift.holder_id]
+            kept = {worked for worked in hours if worked != day or given.length <= hours[day] / 2}
+            after = kept | {slot.day(unit.clock) for slot in in_return if slot.kind == FLOOR}
+            for minimum in KEPT_IN_SWAPS:
+                days = commitments.days_for[minimum]
+                had, due = len(days & hours.keys()), commitments.minimums.get(minimum, 0)
+                if len(days & after) < min(had, due):
+                    says = f"Leaves {shift.holder} under the {minimum} minimum."
+                    yield Finding(COMMITMENT, self.policy.commitment, says)
+
+    def _load_hours(self, signup: SignUp) -> dict[int | None, dict[date, timedelta]]:
+        """Return the hours that people work on those days. A day that they float counts too."""
+        days_for = signup.commitments.days_for
+        shifts = Shift.objects.during(*signup.hours).on_the_floor()
+        rows = shifts.filter(
+            holder__memberships__unit=self.unit,
+            workday__in={day for minimum in KEPT_IN_SWAPS for day in days_for[minimum]},
+        ).values_list("holder", "workday", "starts_at", "ends_at")
+        found: dict[int | None, dict[date, timedelta]] = defaultdict(dict)
+        for holder_id, day, start, end in rows:
+            found[holder_id][day] = found[holder_id].get(day, timedelta()) + (end - start)
+        return found

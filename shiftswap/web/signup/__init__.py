@@ -1,0 +1,1 @@
+"""This package has the pages for self-scheduling."""

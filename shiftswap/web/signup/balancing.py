@@ -1,0 +1,111 @@
+"""On these pages, a scheduler places the rest, answers the proposals, and publishes a period."""
+
+import re
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from claims.signup.proposals import accept_proposals, place_the_rest, proposals_in, undo_proposals
+from claims.signup.publishing import Published, count_gaps, publish_signup, start_over
+from claims.signup.tallies import Tallies
+from claims.signup.timers import invited_to
+from claims.staff.models import Access, Unit
+from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.manage.uploads.forms import publish_arguments
+from shiftswap.web.schedule.drafts import conflict_answers, published_message, review_context
+from shiftswap.web.schedule.grid import period_url
+from shiftswap.web.signup.periods import signup_or_404
+from shiftswap.web.submissions import submit
+
+NOTHING_TO_PROPOSE = (
+    "There is nothing to propose. Nobody who owes a shift fits a day that is short."
+)
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def place(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
+    signup = signup_or_404(unit, signup_id)
+    if submit(
+        request,
+        lambda: place_the_rest(by=request.viewer.person, signup=signup),
+        lambda count: "" if count else NOTHING_TO_PROPOSE,
+    ):
+        return redirect("proposals", unit.pk, signup.pk)
+    return redirect("manage-signup", unit.pk, signup.pk)
+
+
+@for_unit(Access.SCHEDULER)
+def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
+    """List the proposals. A POST accepts or undoes those whose ids its button carries."""
+    signup, now = signup_or_404(unit, signup_id), timezone.now()
+    if request.method == "POST":
+        is_undo = "undo" in request.POST
+        typed = request.POST.get("undo") or request.POST.get("accept", "")
+        step_ids = list(map(int, re.findall("[0-9]{1,18}", typed)))
+        action, done = (undo_proposals, "Undone") if is_undo else (accept_proposals, "Accepted")
+        is_done = submit(
+            request,
+            lambda: action(by=request.viewer.person, signup=signup, step_ids=step_ids),
+            lambda count: done if request.htmx else f"{done}: {count} proposal{pluralize(count)}.",
+        )
+        if request.htmx:  # The answer takes the place of that row's buttons.
+            return render(request, "signup/answered.html", {"said": messages.get_messages(request)})
+        is_finished = is_done and not proposals_in(signup, now).exists()
+        return redirect(period_url(signup) if is_finished else request.path)
+    steps = list(proposals_in(signup, now))
+    standings = Tallies(
+        unit, list(invited_to(signup)), signup.commitments, signup
+    ).standings.values()
+    page = {
+        "unit": unit,
+        "signup": signup,
+        "back": period_url(signup),
+        "steps": steps,
+        "all_ids": " ".join(str(step.pk) for step in steps),
+        "gaps": count_gaps(signup, now),
+        "owing": [standing for standing in standings if standing.progress.owes],
+    }
+    return render(request, "signup/proposals.html", page)
+
+
+@for_unit(Access.SCHEDULER)
+def review(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
+    """Show what publishing the period would do, and publish it on POST."""
+    signup, now, answers = signup_or_404(unit, signup_id), timezone.now(), conflict_answers(request)
+    if request.method == "POST":
+        sent = publish_arguments(request.POST, answers)
+        is_done = submit(
+            request,
+            lambda: publish_signup(by=request.viewer.person, signup=signup, **sent),
+            _published_message,
+            warning=lambda published: published.plan.not_told,
+        )
+        return redirect(period_url(signup) if is_done else request.get_full_path())
+    if signup.published_at or signup.is_open(now):
+        return redirect("manage-signup", unit.pk, signup.pk)
+    page = review_context(unit, answers, now, signup) | {
+        "first": signup.first,
+        "back": period_url(signup),
+        "gaps": count_gaps(signup, now),
+        "proposals": proposals_in(signup, now).count(),
+    }
+    return render(request, "signup/review.html", page)
+
+
+@for_unit(Access.SCHEDULER)
+@require_POST
+def back_to_picks(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
+    signup, seen = signup_or_404(unit, signup_id), request.POST.get("seen", "")
+    done = "The draft for these dates now has only the picks."
+    submit(request, lambda: start_over(by=request.viewer.person, signup=signup, seen=seen), done)
+    return redirect(period_url(signup))
+
+
+def _published_message(published: Published) -> str:
+    posted = f" Posted {published.posted} open shift{pluralize(published.posted)}."
+    return published_message(published.plan) + posted * bool(published.posted)
