@@ -9,9 +9,10 @@ from http.client import HTTPException
 
 from benchmarks.figures import Figure, p95
 from benchmarks.hospital import hospital
+from benchmarks.shift_change import wait_for_offers
 
 NURSES, WEEKS, PICKS_A_WEEK = 60, 6, 3
-SECONDS, POLL_SECONDS = 57, 5
+SECONDS, POLL_SECONDS = 58, 5
 
 
 def measure():
@@ -25,6 +26,7 @@ def measure():
             "open_signup", "--unit", "Unit 1", "--from", str(first), "--to", str(last)
         )
         site.serve()
+        wait_for_offers(site.installation)
         phones = [site.phone(session) for session in unit["nurses"][:NURSES]]
         for phone in phones:
             phone.get("/signup/")
@@ -34,7 +36,10 @@ def measure():
             """Return each pick's milliseconds from when it was due, so no queueing is hidden."""
             step, waits, seen = SECONDS / len(days), [], ""
             picks = [(offset * step + turn * step, day) for turn, day in enumerate(days)]
-            polls = [(offset * POLL_SECONDS + at, None) for at in range(0, SECONDS, POLL_SECONDS)]
+            polls = [
+                (offset * POLL_SECONDS + at, None)
+                for at in range(0, SECONDS - POLL_SECONDS, POLL_SECONDS)
+            ]
             for second, day in sorted(picks + polls, key=lambda event: event[0]):
                 time.sleep(max(began + second - time.perf_counter(), 0))
                 try:
@@ -48,8 +53,8 @@ def measure():
             return waits
 
         def days_to_pick():
-            weeks = (chance.sample(range(7), PICKS_A_WEEK) for _ in range(WEEKS))
-            return [first + timedelta(7 * n + day) for n, week in enumerate(weeks) for day in week]
+            weekdays = chance.sample(range(7), PICKS_A_WEEK)
+            return [first + timedelta(7 * week + day) for week in range(WEEKS) for day in weekdays]
 
         with ThreadPoolExecutor(NURSES) as pool:
             runs = [

@@ -119,6 +119,7 @@ function swap(old, fresh) {
   const { activeElement } = document;
   const focused = old.contains(activeElement) && (activeElement.getAttribute("href") ?? activeElement.value);
   old.replaceChildren(...adopt(fresh).childNodes);
+  if (old.querySelector("[hx-post]")) htmx.process(old);
   const same = `[href="${CSS.escape(focused)}"], [value="${CSS.escape(focused)}"]`;
   if (focused) old.querySelector(same)?.focus({ preventScroll: true });
 }

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 
 from claims.roster.models import DraftShift, Pick, SignUp, Spots
 from claims.rules.kinds import WITH_PATIENTS
 from claims.staff.formats.local_time import Hours, Span, joined
-from claims.staff.models import Membership
+from claims.staff.models import Membership, Unit
 
 
 def take_spot(
@@ -62,3 +62,12 @@ def not_kept(picks: Iterable[Pick], shifts: Iterable[Hours]) -> list[Pick]:
     """Return those of one person's picks that count as moved, if these are their shifts."""
     worked = joined(shift for shift in shifts if getattr(shift, "kind", "") in WITH_PATIENTS)
     return [pick for pick in picks if not any(hours.covers(pick) for hours in worked)]
+
+
+def state_of_picks(units: Iterable[Unit], today: date) -> str:
+    """Return a token that changes with any pick on these units. Their versions do not."""
+    ids = [unit.pk for unit in units if today <= (unit.has_signups_until or date.min)]
+    picks = unpublished_picks().filter(spots__signup__unit__in=ids)
+    return (
+        "{count}.{last}".format(**picks.aggregate(count=Count("pk"), last=Max("pk"))) if ids else ""
+    )

@@ -12,10 +12,11 @@ from claims.rules.verdict import Verdict
 from claims.signup.periods import CANCELED
 from claims.signup.schedules import schedules_of
 from claims.signup.spots import Spot, spots_to_pick
-from claims.staff.changes import Change, changing, not_yours
+from claims.staff.changes import Change, changing_unseen, not_yours
 from claims.staff.formats.local_time import day_name
 from claims.staff.models import Access, Membership, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
+from claims.staff.viewer import Viewer
 from notifications.database import database_now
 
 
@@ -36,22 +37,24 @@ def pick(*, by: Person, signup: SignUp, day: date, part: Part) -> Picked:
     """
     member, now = _member(signup, by), database_now()
     require_turn(signup, member, now)
+    signup.unit = member.unit  # as it is now
     if not (spot := spots_to_pick(signup, member.role, now).get((day, part))):
         says = f"{day_name(day)} has no {member.role.name} spots on {part.plural}."
         raise Refusal(Code.NOT_OFFERED, says)
     own = signup.picks.filter(person=by, spots__day=day)
     if spot.left <= 0 and not own.filter(spots__part=part).exists():
         raise _full(spot)
-    with changing(signup.unit_id, by=by) as change:
+    with changing_unseen(signup.unit_id, by=by) as change:
         signup, member = _under_lock(change, signup, by)
-        if own.filter(spots__part=part).exists():
-            raise AlreadyDone(f"You already picked {spot}.")
-        release(own)
+        if picked := list(own.values_list("spots__part", flat=True)):
+            if part in picked:
+                raise AlreadyDone(f"You already picked {spot}.")
+            release(own)
         return Picked(spot, _Picker(signup, member, change.now).take(spot))
 
 
 def give_up(*, by: Person, signup: SignUp, day: date) -> None:
-    with changing(signup.unit_id, by=by) as change:
+    with changing_unseen(signup.unit_id, by=by) as change:
         signup, _ = _under_lock(change, signup, by)
         own = signup.picks.filter(person=by, spots__day=day)
         if not own.exists():
@@ -61,7 +64,7 @@ def give_up(*, by: Person, signup: SignUp, day: date) -> None:
 
 def repeat_week(*, by: Person, signup: SignUp, first: date) -> Repeated:
     """Pick the same days as in the week from `first`, in each later week that has room."""
-    with changing(signup.unit_id, by=by) as change:
+    with changing_unseen(signup.unit_id, by=by) as change:
         signup, member = _under_lock(change, signup, by)
         own = dict(signup.picks.filter(person=by).values_list("spots__day", "spots__part"))
         pattern = {day: Part(part) for day, part in own.items() if first <= day < first + WEEK}
@@ -139,7 +142,7 @@ class _Picker:
 
 
 def _member(signup: SignUp, person: Person) -> Membership:
-    if member := signup.unit.memberships.current().with_details().filter(person=person).first():
+    if member := Viewer.of(person).memberships.get(signup.unit_id):
         return member
     raise not_yours(signup.unit, Access.NURSE)
 

@@ -1,11 +1,13 @@
 """This module loads each person's schedule as it would be if every draft were published."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache
 from statistics import mode
+
+from django.db.models import Q
 
 from claims.planning.grid.letters import length_of
 from claims.planning.grid.sketch import DAY, slot_of
@@ -14,13 +16,12 @@ from claims.roster.models import DraftShift
 from claims.rules.commitments import Commitments, Progress
 from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.kinds import FLOOR, WITH_PATIENTS
-from claims.rules.needs import EVERY_DAY
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, judge
 from claims.signup.spots import needed_times
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.schedules import REACH, Bookings
+from claims.swaps.schedules import Bookings
 
 HOUR = timedelta(hours=1)
 NOT_SAVED = -(2**62)  # This stands in for the id of a draft shift that has none yet.
@@ -91,10 +92,8 @@ def schedules_of(
         Policy.of(unit.rules),
     )
     start, end = clock.instant(commitments.first), clock.instant(commitments.last + DAY)
-    bookings, around = Bookings(people, start, end), Span(start - REACH, end + REACH)
-    drafted = _drafted(people, around) if with_drafts else {}
-    edits = unit.draft_shifts.exclude(shift=None).touching(around)
-    edited = set(edits.values_list("shift", flat=True)) if with_drafts else set()
+    bookings = Bookings(people, start, end)
+    drafted, edited = _drafts(unit, people) if with_drafts else ({}, set())
     lengths = cache(lambda role: _shift_lengths(unit, role))
     found = {}
     for member in members:
@@ -107,16 +106,21 @@ def schedules_of(
     return found
 
 
-def _drafted(people: Iterable[int], around: Span) -> dict[int, list[Slot]]:
-    rows = DraftShift.objects.filter(holder__in=people, removes=False).starting_in(around)
-    columns = list(
-        rows.order_by("pk").values_list("holder", "unit", "pk", "kind", "starts_at", "ends_at")
-    )
-    units = Unit.objects.in_bulk({unit_id for _, unit_id, *_ in columns})
-    found = defaultdict(list)
-    for person_id, unit_id, pk, kind, start, end in columns:
-        found[person_id].append(_draft_slot(units[unit_id], Span(start, end), -pk, kind))
-    return found
+def _drafts(unit: Unit, people: list[int]) -> tuple[dict[int, list[Slot]], set[int]]:
+    """Return people's draft shifts, and the ids of their shifts that this unit's draft edits."""
+    rows = DraftShift.objects.filter(Q(holder__in=people) | Q(was_for__in=people))
+    columns = "pk", "unit", "holder", "shift", "removes", "kind", "starts_at", "ends_at"
+    units, drafted, edited = {unit.pk: unit}, defaultdict(list), set()
+    for pk, unit_id, holder_id, shift_id, removes, kind, start, end in rows.order_by(
+        "pk"
+    ).values_list(*columns):
+        if unit_id not in units:
+            units[unit_id] = Unit.objects.get(pk=unit_id)
+        if shift_id and unit_id == unit.pk:
+            edited.add(shift_id)
+        if holder_id and not removes:
+            drafted[holder_id].append(_draft_slot(units[unit_id], Span(start, end), -pk, kind))
+    return drafted, edited
 
 
 def _draft_slot(unit: Unit, hours: Hours, shift_id: int, kind: str) -> Slot:
@@ -128,6 +132,6 @@ def _shift_lengths(unit: Unit, role: str) -> dict[Part, timedelta]:
     """A half hour of handover is not counted, so that 0.9 FTE is three twelves either way."""
     return {
         part: max(length_of(*times) // HOUR, 1) * HOUR
-        for weekday in reversed(EVERY_DAY)
-        for part, times in needed_times(unit, role, weekday).items()
+        for on_weekday in reversed(needed_times(unit, role))
+        for part, times in on_weekday.items()
     }

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
+from typing import cast
+
+from django.core.cache import caches
 
 from claims.planning.grid.letters import Times, length_of, times_for
 from claims.planning.grid.sketch import GridSchedule
@@ -10,7 +12,7 @@ from claims.records.placement import Part
 from claims.records.staffing import Staffing
 from claims.roster.models import DraftShiftQuerySet, SignUp
 from claims.rules.headcount import Stretch
-from claims.rules.needs import Need
+from claims.rules.needs import EVERY_DAY, Need
 from claims.rules.policy import Policy
 from claims.staff.formats.local_time import Span, day_name
 from claims.staff.models import Role, Unit
@@ -43,10 +45,15 @@ SpotsByCrew = dict[tuple[date, Part], Spot]
 
 
 def spots_to_pick(signup: SignUp, role: Role, now: datetime) -> SpotsByCrew:
-    """Return a role's spots. No pick changes their `room`, so it can be read without a lock."""
-    draft = signup.unit.draft_shifts
-    staffing = staffing_with(signup, draft.exclude(pk__in=draft.picked()), now)
-    spots = spots_for(signup, staffing, role.name)
+    """Return a role's spots. No pick changes their `room`, so that is cached, and needs no lock."""
+    unit = signup.unit
+
+    def before_any_picks() -> SpotsByCrew:
+        not_picked = unit.draft_shifts.exclude(pk__in=unit.draft_shifts.picked())
+        return spots_for(signup, staffing_with(signup, not_picked, now), role.name)
+
+    key = f"spots:{signup.pk}:{role.pk}:{unit.version}:{now:%d%H%M}"
+    spots = cast(SpotsByCrew, caches["local"].get_or_set(key, before_any_picks))
     for day, part, picked in signup.spots.filter(role=role).values_list("day", "part", "picked"):
         if spot := spots.get((day, Part(part))):
             spot.picked = picked
@@ -63,7 +70,7 @@ def spots_for(signup: SignUp, staffing: Staffing, role: str) -> SpotsByCrew:
     usual = [
         (time.fromisoformat(start), time.fromisoformat(end)) for start, end in signup.usual_times
     ]
-    by_weekday = [needed_times(unit, role, weekday) for weekday in range(7)]
+    by_weekday = needed_times(unit, role)
     shift_times = {
         needed: times_for(needed, usual, unit) for day in by_weekday for needed in day.values()
     }
@@ -85,20 +92,23 @@ def spots_for(signup: SignUp, staffing: Staffing, role: str) -> SpotsByCrew:
     return dict(sorted(spots.items()))
 
 
-def needed_times(unit: Unit, role: str, weekday: int) -> dict[Part, Times]:
-    """Return the hours of a role's first need in each part of a day."""
-    needs = tuple(Need.of(stored) for stored in unit.needs if stored["role"] == role)
-    return _needed_times(needs, weekday, Policy.of(unit.rules).stretch_hours)
+def needed_times(unit: Unit, role: str) -> list[dict[Part, Times]]:
+    """For each weekday, return the hours of a role's first need in each part of the day."""
+    needs = [Need.of(stored) for stored in unit.needs if stored["role"] == role]
+    longest = timedelta(hours=Policy.of(unit.rules).stretch_hours)
+    return [
+        _first_in_each_part([need for need in needs if day in need.weekdays], longest)
+        for day in EVERY_DAY
+    ]
 
 
-@lru_cache(maxsize=1000)
-def _needed_times(needs: tuple[Need, ...], weekday: int, longest: float) -> dict[Part, Times]:
+def _first_in_each_part(needs: list[Need], longest: timedelta) -> dict[Part, Times]:
     """A need that is too long for one shift, such as around the clock, takes two."""
     shifts: list[Times] = []
-    for need in (need for need in needs if weekday in need.weekdays):
+    for need in needs:
         length = length_of(need.start, need.end)
         middle = (datetime.combine(date.min, need.start) + length / 2).time()
-        is_too_long = length > timedelta(hours=longest)
+        is_too_long = length > longest
         shifts += (
             [(need.start, middle), (middle, need.end)] if is_too_long else [(need.start, need.end)]
         )

@@ -237,6 +237,17 @@ def changing_units(
 
 
 @contextmanager
+def changing_unseen(unit_id: int, *, by: Actor) -> Iterator[Change]:
+    """Lock a unit like `changing`, but leave its version alone, so its open pages do not refresh.
+
+    This is for a change that comes in thousands, and that few pages show. Those must watch for it.
+    """
+    with transaction.atomic(savepoint=not _all_or_nothing.get()):
+        unit = _lock_unit(unit_id, step=0)
+        yield Change(by, unit, vars(unit)["locked_at"])
+
+
+@contextmanager
 def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list[Change]]]:
     """Lock the person's current units, or else their former units, and then the person.
 
@@ -250,11 +261,11 @@ def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list
         yield Person.objects.get(pk=person.pk), list(changes.values())
 
 
-def _lock_unit(unit_id: int) -> Unit:
+def _lock_unit(unit_id: int, step: int = 1) -> Unit:
     [unit] = Unit.objects.raw(
-        "UPDATE staff_unit SET version = version + 1 WHERE id = %s "
+        "UPDATE staff_unit SET version = version + %s WHERE id = %s "
         "RETURNING *, clock_timestamp() AS locked_at",
-        [unit_id],
+        [step, unit_id],
     )
     return unit
 

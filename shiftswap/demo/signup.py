@@ -20,7 +20,7 @@ from shiftswap.demo.floor import SCHEDULER, SHIFTS_A_WEEK, VISITOR_PERSONAS
 
 GROUPS = 3
 SHARE_WHO_HAVE_PICKED = 0.6
-POPULARITY = [1, 2, 5, 5, 5, 2, 1]  # of each weekday, from Sunday
+POPULARITY = [2, 2, 3, 3, 3, 2, 2]  # of each weekday, from Sunday
 
 
 def open_next_period(unit: Unit, now: datetime) -> SignUp:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django.http import HttpResponse
@@ -11,6 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from claims.roster.picks import state_of_picks
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, View
 
@@ -36,18 +37,27 @@ def freshness_for(viewer: Viewer) -> str:
     return "-".join([*versions, f"{timezone.now():%d%H%M}"])
 
 
-def live(view: Callable[..., TemplateResponse]) -> View:
+def live(view: Callable[..., TemplateResponse], *, shows_picks: bool = False) -> View:
     """Answer a poll with 204 and no further queries, unless a unit or the minute changed."""
 
     @require_safe
     @wraps(view)
     def unless_unchanged(request: SignedIn, **arguments: Any) -> HttpResponse:
         # Read this before the page's data, so a change that lands in between is seen next time.
-        freshness = freshness_for(request.viewer)
+        viewer = request.viewer
+        tabs_freshness = freshness = freshness_for(viewer)
+        if shows_picks:
+            freshness += state_of_picks(
+                viewer.accessible_units.values(), viewer.today(timezone.now())
+            )
 
         def page() -> TemplateResponse:
             response = view(request, **arguments)
-            response.context_data = {**(response.context_data or {}), "freshness": freshness}
+            response.context_data = {
+                **(response.context_data or {}),
+                "freshness": freshness,
+                "tabs_freshness": tabs_freshness,
+            }
             return response
 
         if not request.htmx:
@@ -62,6 +72,9 @@ def live(view: Callable[..., TemplateResponse]) -> View:
             _one_poll_at_a_time.release()
 
     return unless_unchanged
+
+
+live_with_picks = partial(live, shows_picks=True)
 
 
 def live_form(view: Callable[..., Any]) -> View:

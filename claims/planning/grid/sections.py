@@ -16,6 +16,7 @@ class Section(NamedTuple):
     part: Part
     counts: Sequence[Stretch | None]  # each day's tightest stretch, or empty if it has no count
     members: list[Membership]
+    can_be_over: bool = True  # More people with a qualification do no harm.
 
 
 def sections_of(schedule: GridSchedule, members: Iterable[Membership]) -> list[Section]:
@@ -42,7 +43,11 @@ def sections_of(schedule: GridSchedule, members: Iterable[Membership]) -> list[S
     def order(crew: tuple[str, Part]) -> tuple[bool, int, str, Part]:
         return crew[0] not in counted_roles, role_ids.get(crew[0], 0), *crew
 
-    lacking = [Section(row.label, row.part, row.counts, []) for row in rows if not row.is_role]
+    lacking = [
+        Section(row.label, row.part, row.counts, [], can_be_over=False)
+        for row in rows
+        if not row.is_role
+    ]
     return [*lacking, *(by_crew[crew] for crew in sorted(by_crew, key=order))]
 
 

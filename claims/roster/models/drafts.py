@@ -82,7 +82,7 @@ class DraftShift(models.Model):
 
     # The published shift that this edits, if any, and its holder and hours at the first edit.
     shift = models.ForeignKey(Shift, models.PROTECT, null=True, related_name="+")
-    was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
+    was_for = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     was = DateTimeRangeField(null=True)
 
     added_by = models.ForeignKey(DraftStep, models.SET_NULL, null=True, related_name="+")

@@ -144,7 +144,9 @@ def _vacate(balance: Balance, full: Spot, why: str, *, may_move_picks: bool) -> 
     for shift in sorted(shifts, key=lambda shift: (not shift.why, shift.who.order_to_move)):
         for spot in balance.neediest_first(shift.who) if balance.is_movable(shift) else ():
             if balance.may_move(shift, spot):
-                balance.move(shift, spot, why)
+                times = f"{shift.who.times_moved} time{'s' * (shift.who.times_moved != 1)}"
+                least = f"Of those who could move, they had been moved least: {times}."
+                balance.move(shift, spot, f"{why} {least}")
                 return True
     return False
 

@@ -207,9 +207,9 @@ class Balance:
 
     def move(self, placement: Placement, spot: Spot, why: str) -> None:
         """Move a shift. One that has already been proposed keeps its first reason."""
-        who, times = placement.who, placement.who.times_moved
+        who = placement.who
         if not placement.why:
-            placement.why = f"{why} Their picks had been moved {times} time{'s' * (times != 1)}."
+            placement.why = why
             who.times_moved += 1
         self._lift(placement)
         placement.slot, placement.spot = who.schedule.slot_for(spot.hours), spot

@@ -23,7 +23,7 @@ from claims.signup.tallies import Tallies
 from claims.staff.models import Access, Person, Unit
 from claims.time_off.queries import count_waiting
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.live import live
+from shiftswap.web.live import live_with_picks
 from shiftswap.web.schedule.rows import WEEKS, Row, RowRenderer
 from shiftswap.web.shift_fields import parse_iso_date
 
@@ -36,7 +36,7 @@ class Group(NamedTuple):
 
 
 @for_unit(Access.NURSE, or_viewing=True)
-@live
+@live_with_picks
 def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     viewer, now, first = request.viewer, timezone.now(), first_day(request, unit)
     can_edit = viewer.has(Access.SCHEDULER, unit.pk)

@@ -55,7 +55,9 @@ class RowRenderer:
         self._days = [(day, str(day), day >= today) for day in sketch.dates]
 
     def heading(self, section: Section) -> Row:
-        counts = list(map(_count, section.counts)) or ["<td></td>"] * 7 * WEEKS
+        counts = [_count(count, section.can_be_over) for count in section.counts] or [
+            "<td></td>"
+        ] * 7 * WEEKS
         weeks = ("".join(counts[7 * week : 7 * week + 7]) for week in range(WEEKS))
         return Row(
             section.label, mark_safe("".join(f'{week}<td class="sum"></td>' for week in weeks))
@@ -176,13 +178,13 @@ class RowRenderer:
         return f'<td class="sum">{words}</td>'
 
 
-def _count(count: Stretch | None) -> str:
+def _count(count: Stretch | None, can_be_over: bool) -> str:
     if not count:
         return "<td>–</td> "
     figures = f"{count.scheduled}/{count.needed}"
     if count.short:
         return f'<td class="bad">{figures}<small>short</small></td> '
-    if count.spare:
+    if count.spare and can_be_over:
         return f'<td class="caution">{figures}<small>over</small></td> '
     return f"<td>{figures}</td> "
 

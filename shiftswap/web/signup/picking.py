@@ -19,7 +19,7 @@ from claims.signup.nurse_page import SignUpCalendar, current_signups
 from claims.signup.picking import Picked, Repeated, give_up, pick, repeat_week
 from claims.staff.formats.local_time import day_name
 from shiftswap.web.access import SignedIn, signed_in
-from shiftswap.web.live import live
+from shiftswap.web.live import live_with_picks
 from shiftswap.web.nurse.day import date_or_404
 from shiftswap.web.submissions import submit
 
@@ -28,7 +28,7 @@ REASONS_SHOWN = 3
 
 
 @signed_in
-@live
+@live_with_picks
 def sign_up(request: SignedIn, signup_id: int | None = None) -> TemplateResponse:
     signups = current_signups(request.viewer, timezone.now())
     chosen = next((signup for signup in signups if signup_id in {None, signup.pk}), None)
