@@ -34,6 +34,29 @@ class Scheduler:
             self.cell(person, day), {"do": verb, "seen": self.seen(person, day)}
         )
 
+    def button(self, person, day):
+        """Return the value of a cell's button, as the grid has it now."""
+        grid = self.browser.get(self.floor.url(f"schedule/?from={day}")).text
+        return re.search(rf'name="cell" value="({person.pk if person else 0}\.{day}\..*?)"', grid)[
+            1
+        ]
+
+    def in_place(self, path="cell", **fields):
+        """Send an edit as the grid's script does, and return what the server says of it."""
+        url, headers = self.floor.url(f"schedule/{path}/"), {"HX-Request": "true"}
+        answer = self.browser.post(url, fields, headers=headers).json()
+        return " ".join(message["says"] for message in answer["messages"])
+
+    def type(self, letter, person, day):
+        return self.in_place(cell=self.button(person, day), letter=letter)
+
+    def drag(self, person, day, to, on):
+        return self.in_place(cell=self.button(person, day), to=self.button(to, on))
+
+    def undo(self):
+        grid = self.browser.get(self.floor.url("schedule/")).text
+        return self.in_place("undo", step=re.search(r'name="step" value="(\d*)"', grid)[1])
+
     def ready_to_publish(self, side=None):
         asked = re.findall(r'name="(conflict:\w+)"', self.browser.get(self.review).text)
         assert bool(asked) == bool(side)

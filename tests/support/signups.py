@@ -54,6 +54,7 @@ class Period:
 
     @property
     def current(self):
+        self.floor.unit.refresh_from_db()
         return self.floor.unit.signups.get(pk=self.signup.pk)
 
     def pick(self, person, *days, part=Part.DAY):

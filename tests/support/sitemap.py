@@ -1,7 +1,7 @@
 """A floor with one of everything on it, and a real address for every route."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from uuid import uuid4
 
 from django.db import connection
@@ -14,9 +14,16 @@ from claims.hospital.tokens import make_token
 from claims.hospital.webhooks import add_webhook
 from claims.messages.actions import send_message
 from claims.messages.drafts import Draft
+from claims.records.placement import Part
+from claims.roster.holidays import set_holidays
 from claims.roster.unit_rules import add_need
+from claims.rules.commitments import Minimum
 from claims.rules.needs import Need
 from claims.sheets.files.workbook import read_text
+from claims.signup.groups import regroup
+from claims.signup.periods import close_signup, open_signup
+from claims.signup.picking import pick
+from claims.signup.proposals import place_the_rest
 from claims.staff.access.links import issue_link
 from claims.staff.changes import OPERATOR
 from claims.swaps.absences.call_offs import call_off
@@ -75,7 +82,9 @@ def addresses(floor):
     report_late(by=floor.grace, shift=floor.grace.shifts.get(), minutes=20)
     floor.reply(floor.linh, "Llego a las diez")
     message = send_message(by=floor.grace, draft=Draft(body="Snow tomorrow.", units=[floor.unit]))
+    closed, still_open = sign_ups(floor)
     values = {
+        "signup_id": still_open.pk,
         "text_id": floor.unit.unread_texts.get().pk,
         "staff_message_id": message.message.pk,
         "token_id": Token.objects.get().pk,
@@ -102,11 +111,28 @@ def addresses(floor):
         own |= {"number": request.number} if "/call-offs/" in pattern else {}
         own |= {"token": floor.maria.feed_token} if "/feed/" in pattern else {}
         own |= {"number": vacancy.number} if re.search("/(record|incentive)", pattern) else {}
+        own |= {"iso_date": still_open.first} if pattern.startswith("/signup/") else {}
+        own |= {"signup_id": closed.pk} if re.search("/(proposals|publish)/", pattern) else {}
         query = f"?role=RN&part={span_value(vacancy)}" if pattern.endswith("/floats/") else ""
         return re.sub(r"<\w+:(\w+)>", lambda name: str((values | own)[name[1]]), pattern) + query
 
     found = {short(pattern): address(pattern) for pattern, _ in routes()}
     return found | {"/api/": "/api/v1/units", "/scim/": "/scim/v2/Users"}
+
+
+def sign_ups(floor):
+    """Return a period that has proposals, and a later one that is open. Maria picked in both."""
+    set_holidays(by=floor.pat, unit=floor.unit, names=["Easter"])
+    floor.unit.memberships.filter(person=floor.maria).update(fte=0.6)
+    signups = []
+    for first in date(2027, 3, 21), date(2027, 3, 28):
+        options = {"last": first + timedelta(days=6), "groups": 2, "minimums": {Minimum.WEEKEND: 1}}
+        signups.append(signup := open_signup(by=floor.pat, unit=floor.unit, first=first, **options))
+        regroup(by=floor.pat, signup=signup, groups={floor.maria.pk: signup.first_group})
+        pick(by=floor.maria, signup=signup, day=first, part=Part.DAY)
+    close_signup(by=floor.pat, signup=signups[0])
+    place_the_rest(by=floor.pat, signup=signups[0])
+    return signups
 
 
 def everything_stored():

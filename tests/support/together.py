@@ -7,13 +7,17 @@ from django.db import connection
 from claims.staff.refusals import Refusal
 
 
-def together(*actions):
-    """Runs them at once, each on its own connection. Returns each one's result or Refusal."""
+def together(*actions, connected=True):
+    """Runs them at once, each on its own connection. Returns each one's result or Refusal.
+
+    If there are more than the pool holds, they cannot all be `connected` before they start.
+    """
     gate = threading.Barrier(len(actions))
 
     def run(action):
         try:
-            connection.ensure_connection()
+            if connected:
+                connection.ensure_connection()
             gate.wait(30)
             return action()
         except Refusal as refusal:

@@ -76,6 +76,29 @@ def receiver():
         yield server
 
 
+# It repeats each of Pat's changes, and also gives the shift that Pat retimed to Omar.
+A_SECOND_SCHEDULERS_DRAFT = """
+INSERT INTO roster_pencilled
+    (unit_id, author_id, holder_id, role_id, starts_at, ends_at, removes, shift_id, was_for_id, was)
+SELECT unit_id, (SELECT id FROM staff_person WHERE name LIKE 'Grace%'),
+       coalesce(omar, holder_id), role_id, starts_at, ends_at, removes, shift_id, was_for_id, was
+FROM roster_pencilled,
+     (SELECT id AS omar FROM staff_person WHERE name LIKE 'Omar%' UNION SELECT NULL) AS holders
+WHERE omar IS NULL OR shift_id IS NOT NULL AND NOT removes
+"""
+
+
+def check_drafts_are_joined(floor):
+    rows = floor.unit.draft_shifts.order_by("pk")
+    assert [(row.holder, bool(row.shift), row.removes) for row in rows] == [
+        (floor.ivan, False, False),
+        (floor.maria, True, False),
+        (floor.keisha, True, True),
+        (floor.omar, False, False),
+    ]
+    rows.filter(holder=floor.omar).delete()  # The later checks expect Pat's draft alone.
+
+
 def test_every_released_job_keeps_its_name_and_arguments():
     check_job_signatures(RELEASED_JOBS)
 
@@ -87,11 +110,13 @@ def test_after_migrating_everything_is_there_and_keeps_working(
     # That release paid an incentive in full to a winner who had only some of its hours left.
     with connection.cursor() as cursor:
         cursor.execute("UPDATE claims_incentive SET ends_at = ends_at + interval '4 hours'")
+        cursor.execute(A_SECOND_SCHEDULERS_DRAFT)
 
     bring_up_to_date()
 
     with RELEASE.open_floor(twilio) as floor:
         assert [share.amount for share in standing_incentives(floor.at(MON, "00:00"))] == [50]
+        check_drafts_are_joined(floor)
         devices = connect_stand_ins(floor, push_service, receiver)
         check_records(floor)
         check_people(floor)

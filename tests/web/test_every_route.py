@@ -36,6 +36,7 @@ RULES = {
         /schedule/ schedule/
         /days/*/ /days/*/wish/ /mine/pattern/ /me/offers/ /days-off/ /days-off/*/withdraw/
         /shifts/*/call-off/ /shifts/*/late/ /call-offs/*/ /call-offs/*/withdraw/ /messages/*/got-it/
+        /signup/ /signups/*/ /signup/*/ /signup/*/repeat/
         /trades/ /trades/*/ /trades/*/accept/ /trades/*/decline/
     """,
     Access.CHARGE: """
@@ -64,6 +65,9 @@ RULES = {
         roster/upload/ roster/*/ roster/*/answer/ roster/*/publish/ roster/*/layout.json
         days-off/ days-off/settings/ days-off/*/approve/ days-off/*/decline/
         staff/upload/*/ schedule/edit/ schedule/copy/ schedule/publish/ schedule/discard/
+        schedule/cell/ schedule/undo/ holidays/
+        signups/ signups/*/ signups/*/groups/ signups/*/close/ signups/*/cancel/ signups/*/place/
+        signups/*/proposals/ signups/*/publish/ signups/*/start-over/
     """,
     HOUSE: "/house/",
     ADMIN: """
@@ -87,7 +91,9 @@ RULE_OF = {
 }
 GUARDED = [route for route, rule in RULE_OF.items() if rule not in {PUBLIC, TOKEN}]
 # These name something of one unit's.
-OURS = [one for one in GUARDED if "*" in one and not one.startswith(("/days/", "/house/"))]
+OURS = [
+    one for one in GUARDED if "*" in one and not one.startswith(("/days/", "/signup/", "/house/"))
+]
 FOR_TOKENS = RULES[TOKEN].split()
 
 urlpatterns = [path("forgotten/", lambda request: HttpResponse("Anyone can read this."))]

@@ -118,9 +118,7 @@ def test_the_charge_nurse_sees_wishes_and_no_colleague_does(floor):
 
     names = re.findall(r"(Linh|Grace|Denise) \w+ (Available|Unavailable|Their week)", calls)
     assert names == [("Linh", "Available"), ("Grace", "Their week"), ("Denise", "Unavailable")]
-    assert re.search(
-        r"Denise CarterRN\s*unavail. days.*NguyễnRN\s*avail.", grace.read("/schedule/")
-    )
+    assert re.search(r"Denise Carter\s*unavail. days.*Nguyễn\s*avail.", grace.read("/schedule/"))
     for path in [shift_page, "/schedule/", "/mine/", "/"]:
         assert not re.search("avail\\.|vailable", maria.read(path))
 

@@ -1,4 +1,4 @@
-"""The grid: everyone reads it, and each scheduler has a draft of her own in it."""
+"""The grid: everyone reads it, and the schedulers share a draft in it."""
 
 import re
 from functools import partial
@@ -37,12 +37,12 @@ def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor
         floor.browser(one).read("/schedule/") for one in (floor.maria, floor.grace)
     )
 
-    assert "Open shiftsRN 7a–7pMaria LopezRN7a–7ptime off12" in hers
-    assert "Denise CarterRN7p–7aGrace" in hers
-    assert "Denise CarterRN7p–7atime off12" in the_charges
+    assert "Open shiftsRN D 7a–7pMaria LopezD 7a–7ptime off12" in hers
+    assert "Denise CarterN 7p–7a CNA" in hers
+    assert "Denise CarterN 7p–7atime off12" in the_charges
 
 
-def test_her_edits_are_hers_alone_until_she_publishes_with_one_text_each(floor, pat, sam):
+def test_only_schedulers_see_an_edit_until_it_is_published_with_one_text_each(floor, pat, sam):
     add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
     moved = floor.shift(floor.maria, WED)
     floor.shift(floor.maria, THU), floor.shift(floor.maria, FRI)
@@ -53,14 +53,13 @@ def test_her_edits_are_hers_alone_until_she_publishes_with_one_text_each(floor, 
     pat.do("remove", floor.maria, FRI)
     page = pat.add(floor.linh, WED)
 
-    assert "4 changes in your draft" in page
+    assert "4 changes in the draft" in page
     assert "2/2 0/2short 0/2short" in page
     assert (floor.roster(), floor.texts(floor.maria)) == (before, [])
-    assert "11a" not in sam.browser.read("/schedule/") + floor.browser(floor.maria).read(
-        "/schedule/"
-    )
+    assert "11a–11p" in sam.browser.read("/schedule/")
+    assert "11a" not in floor.browser(floor.maria).read("/schedule/")
 
-    assert "Published: 1 added, 2 changed, 1 removed." in pat.publish()
+    assert "Published: 1 added, 2 changed, 1 removed." in sam.publish()
     assert floor.roster() == [
         "Denise Carter: Wed Mar 3 7a – 7p",
         "Linh Nguyễn: Wed Mar 3 7a – 7p",
@@ -81,7 +80,7 @@ def test_she_can_change_her_mind(floor, pat):
 
     pat.add(floor.linh, WED)
     pat.browser.post(floor.url("schedule/discard/"))
-    assert "Your draft has no changes" in pat.browser.read(pat.review)
+    assert "The draft has no changes" in pat.browser.read(pat.review)
 
 
 def test_hours_that_she_takes_away_and_gives_back_are_no_news(floor, pat):
@@ -161,7 +160,7 @@ def test_a_pattern_is_copied_around_leave_and_shifts_and_only_once(floor, pat):
         {"first": MON, "weeks": 1, "until": "2027-03-19"},
     )
 
-    assert "2 shifts copied to your draft. 1 skipped," in copy()
+    assert "2 shifts copied to the draft. 1 skipped," in copy()
     assert "0 shifts copied" in copy()
 
     pat.publish()

@@ -1,7 +1,5 @@
 """A draft under which the floor, or another scheduler, changes things."""
 
-from functools import partial
-
 import pytest
 
 from claims.planning.publish import OUTDATED
@@ -10,10 +8,8 @@ from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
 from claims.staff.models import Access
-from claims.swaps.postings import post_shift
 from tests.support.floor import DAY, FRI, NIGHT, SAT, THU, WED, times
 from tests.support.scheduler import Scheduler
-from tests.support.together import together
 
 
 @pytest.fixture
@@ -99,37 +95,24 @@ class TestMeanwhile:
             [(floor.span(THU), floor.maria)],
         ]
 
-    def test_two_schedulers_who_make_the_same_edits_make_them_once(self, floor, pat, sam):
-        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
-        for one in (pat, sam):
-            one.add(floor.linh, FRI), one.do("remove", floor.maria, THU)
-            one.move(floor.maria, WED, to=floor.denise)
+    def test_an_edit_that_an_upload_has_made_since_is_made_once(self, floor, pat):
+        floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,7a-7p")
+        pat.add(floor.linh, WED), pat.do("remove", floor.maria, THU)
 
-        pat.publish()
+        floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\nLinh Nguyễn,7a-7p,")
 
-        assert "Published: 0 added, 0 changed, 0 removed." in sam.publish()
+        assert "Published: 0 added, 0 changed, 0 removed." in pat.publish()
 
-    def test_two_schedulers_and_a_nurse_at_once_lose_nobodys_change(
-        self, committed_floor, pat, sam
-    ):
-        floor = committed_floor
-        floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
-        posting = post_shift(by=floor.maria, shift=floor.shift(floor.maria, FRI))
-        pat.move(floor.maria, WED, to=floor.linh)
-        sam.move(floor.maria, THU, hours=NIGHT), sam.add(floor.linh, SAT)
+    def test_nobody_publishes_or_discards_an_edit_that_they_have_not_seen(self, floor, pat, sam):
+        pat.add(floor.linh, WED)
+        path = floor.url("schedule/discard/?from=2027-02-28")
+        publish, discard = pat.ready_to_publish(), pat.browser.form(pat.review, path)
+        sam.add(floor.linh, SAT)
 
-        together(
-            pat.ready_to_publish(),
-            sam.ready_to_publish(),
-            partial(floor.claim, floor.denise, posting),
-        )
-
-        assert floor.roster() == [
-            "Linh Nguyễn: Wed Mar 3 7a – 7p",
-            "Maria Lopez: Thu Mar 4 7p – Fri 7a",
-            "Denise Carter: Fri Mar 5 7a – 7p",
-            "Linh Nguyễn: Sat Mar 6 7a – 7p",
-        ]
+        assert OUTDATED in publish()
+        assert "nothing was discarded" in pat.browser.tap(path, discard)
+        assert "changes by Pat Okafor, Sam Reyes" in pat.browser.read(pat.review)
+        assert "2 added" in pat.publish()
 
     def test_a_shift_that_has_begun_since_stays_with_whoever_is_working_it(self, floor, pat):
         floor.shift(floor.maria, WED)
@@ -168,7 +151,7 @@ class TestMeanwhile:
 
         pat.move(floor.linh, WED, to=floor.maria)
 
-        assert "Your draftKeeps Maria Lopez on Wed Mar 3 7a – 7p" in pat.browser.read(pat.review)
+        assert "The draftKeeps Maria Lopez on Wed Mar 3 7a – 7p" in pat.browser.read(pat.review)
         pat.publish("file")
         assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
 
@@ -207,9 +190,9 @@ class TestMeanwhile:
         assert floor.roster() == before
 
     @pytest.mark.parametrize("hours", [DAY, "09:00-21:00"])
-    def test_a_nurse_whom_both_have_added_counts_once(self, floor, pat, sam, hours):
+    def test_a_nurse_who_has_since_been_given_those_hours_counts_once(self, floor, pat, hours):
         add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times("09:00-19:00"), role="RN"))
-        pat.add(floor.linh, WED), sam.add(floor.linh, WED, hours), sam.publish()
+        pat.add(floor.linh, WED), floor.shift(floor.linh, WED, hours)
 
         page = pat.browser.read("/schedule/")
 
@@ -223,4 +206,4 @@ class TestMeanwhile:
         floor.claim(floor.denise, posting)
 
         assert "Some of those shifts have changed since" in pat.browser.read("/schedule/")
-        assert "has changed since your edit" in pat.browser.read(pat.cell(floor.denise, WED))
+        assert "has changed since it was edited" in pat.browser.read(pat.cell(floor.denise, WED))

@@ -75,7 +75,7 @@ def test_only_a_nurses_own_units_see_their_availability(floor, how):
         browser, grid = floor.browser(scheduler), f"/units/{unit.pk}/schedule/"
         pages = browser.read(grid) + browser.read(f"{grid}edit/?at={nurse.pk}.{SUN}")
         assert "Gus Guest" in pages
-        return re.findall("unavail.|Unavailable", pages)
+        return list(dict.fromkeys(re.findall("unavail.|Unavailable", pages)))
 
     assert what_is_shown(floor.outsider, floor.other_unit) == ["unavail.", "Unavailable"]
     assert what_is_shown(floor.pat, floor.unit) == []

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from claims.floating.floats import float_nurse
-from claims.planning.grid.editing import copy_forward
+from claims.planning.grid.copying import copy_forward
 from claims.rules.wishes import DayWishes, Wish, Wishlist
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Unit

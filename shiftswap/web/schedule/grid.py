@@ -78,7 +78,10 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
         "today": unit.clock.date_of(now),
         "weeks": _in_weeks([(day, holidays.get(day, "")) for day in sketch.dates]),
         "holidays": holidays,
-        "letters": letters.choices,
+        "letters": [
+            letter for letter in letters.choices if can_edit or letter.text in renderer.letters_used
+        ],
+        "signs": sorted(renderer.signs.items()),
         "groups": [group for group in groups if group.heading or group.rows],
         "shown": shown,
         "is_empty": not sketch.shifts,

@@ -47,6 +47,9 @@ class RowRenderer:
     ) -> None:
         self.sketch, self.clock, self.letters = sketch, sketch.clock, letters
         self.tallies, self.focused = tallies, focused
+        # The key explains the signs and letters that have been rendered.
+        self.signs: dict[str, str] = {}
+        self.letters_used: set[str] = set()
         self.viewer_id, self.sees_all = viewer.person.pk, viewer.has(Access.CHARGE, sketch.unit.pk)
         self.can_open = viewer.has(Access.NURSE, sketch.unit.pk)
         today = self.clock.date_of(sketch.now)
@@ -88,9 +91,11 @@ class RowRenderer:
                 html += self._stroke(grid_shift, may_open and not is_editable)
             if sees_details and (person_id, day) in sketch.leave:
                 is_ours = sketch.leave[person_id, day]
-                html += _mark("time off" if is_ours else "off, other unit", "off")
+                html += self._mark(
+                    *(("time off", "off") if is_ours else ("off, other unit", "off*"))
+                )
             elif self.tallies and (person_id, day) in sketch.elsewhere:
-                html += _mark("other unit", "oth")
+                html += self._mark("other unit", "oth")
             elif shows_availability and is_ahead:
                 html += self._availability(person_id, day, is_rostered=bool(grid_shifts))
             html += notes.get(day, "")
@@ -106,13 +111,13 @@ class RowRenderer:
         if not self.tallies or person_id == OPEN:
             return {}
         notes = {
-            day: _mark("worked it last time", "★", "unprinted last-time")
+            day: self._mark("worked it last time", "★", "unprinted last-time")
             for day, people in self.tallies.worked_last_time.items()
             if person_id in people
         }
         for pick in self.tallies.standings[person_id].moved_picks:
             day = self.clock.date_of(pick.starts_at)
-            notes[day] = _mark("pick moved", "→", "unprinted cannot") + notes.get(day, "")
+            notes[day] = self._mark("pick moved", "→", "unprinted cannot") + notes.get(day, "")
         return notes
 
     def _availability(self, person_id: int, day: date, *, is_rostered: bool) -> str:
@@ -121,15 +126,20 @@ class RowRenderer:
         These marks are never printed, since a printed schedule hangs where colleagues see it.
         """
         if day in self.sketch.wishlists[person_id].asked_off:
-            return _mark("asked off", "off?", "unprinted")
+            return self._mark("asked off", "off?", "unprinted")
         return "".join(
-            _mark(f"{words} {half}", sign + half[0], f"unprinted {wish}")
+            self._mark(f"{words} {half}", sign + half[0], f"unprinted {wish}")
             if half != Half.BOTH
-            else _mark(words, sign, f"unprinted {wish}")
+            else self._mark(words, sign, f"unprinted {wish}")
             for wish, half in self.sketch.wishlists[person_id].on(day).stated
             if wish == Wish.CANNOT or not is_rostered
             for words, sign in [WISHES[wish]]
         )
+
+    def _mark(self, words: str, sign: str, classes: str = "") -> str:
+        """Render a note in a cell. A wide grid has room only for its sign."""
+        self.signs.setdefault(sign, words)
+        return f'<i class="{classes}" title="{words}" data-sign="{sign}"><span>{words}</span></i>'
 
     def _button(self, at: str, seen: str, usual: str, html: str) -> str:
         extra = " autofocus" * (at == self.focused) + ' aria-label="Add"' * (not html)
@@ -162,6 +172,7 @@ class RowRenderer:
         starts = f"{clock.weekday(start)} " * is_next_day + clock.time(start)
         ends = f"–{clock.time(end)}" + f" {kind}" * (kind != FLOOR)
         letter = "" if is_next_day else self.letters.of(Span(start, end), kind)
+        self.letters_used.add(letter)
         html = (
             f"{letter}<small> {starts}{ends}</small>"
             if letter
@@ -187,11 +198,6 @@ def _count(count: Stretch | None, can_be_over: bool) -> str:
     if count.spare and can_be_over:
         return f'<td class="caution">{figures}<small>over</small></td> '
     return f"<td>{figures}</td> "
-
-
-def _mark(words: str, sign: str, classes: str = "") -> str:
-    """Render a note in a cell. A wide grid has room only for its sign."""
-    return f'<i class="{classes}" title="{words}" data-sign="{sign}"><span>{words}</span></i>'
 
 
 def _tally(standing: Standing) -> SafeString:

@@ -3,7 +3,7 @@
 import pytest
 
 from claims.floating.floats import float_nurse
-from claims.planning.grid.editing import copy_forward
+from claims.planning.grid.copying import copy_forward
 from claims.planning.grid.sketch import WEEK
 from claims.roster.leave import set_leave
 from claims.staff.changes import OPERATOR

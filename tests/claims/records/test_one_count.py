@@ -1,5 +1,7 @@
 """Every page reads the same count, for each role and for the hours in question."""
 
+import re
+
 import pytest
 from django.core.management import call_command
 
@@ -99,7 +101,7 @@ def test_no_grid_adds_one_role_to_another(floor):
         floor, "wall/"
     )
     grid = floor.browser(floor.maria).read("/schedule/").replace("– ", "")
-    assert "RN days1/2short CNA days3/1" in grid
+    assert re.search("RN days1/2short .* CNA days3/1over", grid)
 
 
 def test_an_open_night_does_not_make_the_day_that_hands_over_to_it_short(floor):
