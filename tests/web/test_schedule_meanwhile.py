@@ -96,10 +96,11 @@ class TestMeanwhile:
         ]
 
     def test_an_edit_that_an_upload_has_made_since_is_made_once(self, floor, pat):
-        floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,7a-7p")
+        header = "Name,2027-03-03,2027-03-04\nDenise Carter,,7a-7p"
+        floor.publish(f"{header}\nMaria Lopez,7a-7p,7a-7p")
         pat.add(floor.linh, WED), pat.do("remove", floor.maria, THU)
 
-        floor.publish("Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,\nLinh Nguyễn,7a-7p,")
+        floor.publish(f"{header}\nMaria Lopez,7a-7p,\nLinh Nguyễn,7a-7p,")
 
         assert "Published: 0 added, 0 changed, 0 removed." in pat.publish()
 
