@@ -15,3 +15,9 @@ document.addEventListener("htmx:beforeSend", ({ detail: { xhr, elt } }) => {
     deafen(cell); // The second half of a double tap would give the day up again.
   });
 });
+
+// A period that opens or is canceled brings another calendar, or none.
+document.addEventListener("polled", ({ detail: page }) => {
+  const calendarIn = (root) => root.querySelector("[data-merges]")?.id;
+  if (calendarIn(page) !== calendarIn(document)) location.reload();
+});

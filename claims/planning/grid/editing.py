@@ -89,6 +89,8 @@ class Editor:
         new = self._next_version(grid_shift)
         was, new.kind = self._describe(new), kind or new.kind
         self._place(new, holder, hours, apart_from=grid_shift.duty.pk)
+        if _changes_nothing(new) and not grid_shift.draft_shift:
+            raise AlreadyDone("That shift has not changed.")
         return self.save(
             f"Changed {was} to {self._describe(new)}.",
             added=[] if _changes_nothing(new) else [new],
