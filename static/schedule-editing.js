@@ -6,6 +6,8 @@ const ERASE = "-";
 const DETAILS = "...";
 // A letter such as D waits this long in case it is the start of D8.
 const NEXT_KEY_MS = 700;
+// The page is fetched again only after this long with no further edit.
+const STILL_TYPING_MS = 120;
 
 const editor = byId("editor");
 const letters = [...editor.querySelectorAll("[data-letter]")].map((tool) => tool.value);
@@ -36,6 +38,8 @@ async function sendAll() {
   try {
     for (; waiting.length; waiting.shift()) {
       await sendOne(waiting[0]);
+      waiting[0].isSaved = true;
+      if (waiting.length === 1) await new Promise((resume) => setTimeout(resume, STILL_TYPING_MS));
       if (waiting.length === 1) await refresh(1);
     }
   } catch ({ status }) {
@@ -173,9 +177,19 @@ document.addEventListener("pointerup", (event) => {
   stopDragging();
 });
 
-// A cell's button changes with its shifts, so live.js cannot find it again to focus it.
-document.addEventListener("polled", () => {
+addEventListener("beforeunload", (event) => {
+  finishTyping();
+  if (waiting.some((edit) => !edit.isSaved)) event.preventDefault();
+});
+
+// Replacing only the rows that changed is much quicker, and leaves live.js nothing to swap.
+document.addEventListener("polled", ({ detail: page }) => {
   const { name, value } = document.activeElement;
+  const [old, fresh] = [document, page].map((root) => [...root.querySelectorAll("#grid tr")]);
+  for (const [index, row] of old.length === fresh.length ? old.entries() : []) {
+    if (!row.isEqualNode(fresh[index])) row.replaceWith(document.importNode(fresh[index], true));
+  }
+  // A cell's button changes with its shifts, so live.js cannot find it again to focus it.
   queueMicrotask(() => {
     if (name === "cell") cellAt(placeOf(value))?.focus({ preventScroll: true });
     if (name === "step") editor.querySelector("[name=step]").focus({ preventScroll: true });

@@ -211,9 +211,14 @@ class _Publisher:
         announce(self.change, event, *filter(self._is_still_canceled, untold))
 
     def _period_for(self, person_id: int) -> rosters.PublishedPeriod | None:
-        plan, signup = self.plan, self.plan.draft.signup
+        plan = self.plan
+        if not (signup := plan.draft.signup):
+            return None
         picks, moved = plan.picks.get(person_id, []), plan.moved_picks.get(person_id, [])
-        return rosters.PublishedPeriod(signup, picks, moved) if signup else None
+        days = {
+            self.unit.clock.date_of(shift.starts_at) for shift in plan.outcome.get(person_id, ())
+        }
+        return rosters.PublishedPeriod(signup, picks, moved, len(days.intersection(signup.dates)))
 
     def _is_still_canceled(self, request: News) -> bool:
         """Return whether a failed request is still worth reporting.

@@ -15,6 +15,7 @@ from claims.roster.models import Leave, Shift
 from claims.roster.parts import remaining_hours
 from claims.roster.wishes import wishlists_on
 from claims.rules.fitness import has_qualification
+from claims.rules.needs import Times, times_for
 from claims.rules.wishes import Wish, Wishlists
 from claims.staff.changes import Actor, changing
 from claims.staff.formats.local_time import Span
@@ -90,8 +91,11 @@ class Gaps:
             ],
         )
 
-    def post(self, by: Actor, gap: Gap) -> int:
-        """Post the shifts that a gap lacks, and return how many. The unit must be locked."""
+    def post(self, by: Actor, gap: Gap, usual: Sequence[Times] = ()) -> int:
+        """Post the shifts that a gap lacks, and return how many. The unit must be locked.
+
+        A shift gets the hours of any `usual` one that differs from it only by the handover.
+        """
         unit, clock, to_post = self.unit, self.unit.clock, self.to_post(gap)
         for shift in unit.shifts.filter(pk__in=to_post.unposted):
             post_shift(by=by, shift=shift)
@@ -102,14 +106,15 @@ class Gaps:
             says = f"Nobody on the staff has {gap.who}, so nobody could take it."
             raise Refusal(Code.RULE, says)
         for span, count in to_post.new:
-            start, end = map(clock.local, span)
+            day, (start, end) = clock.date_of(span.starts_at), map(clock.local, span)
+            times = times_for((start.time(), end.time()), usual, self.coverage.handover)
             post_vacancy(
                 by=by,
                 unit=unit,
                 role=role_named(unit, mode(roles)),
-                day=start.date(),
-                start=start.time(),
-                end=end.time(),
+                day=day,
+                start=times[0],
+                end=times[1],
                 requires=[] if gap.is_role else [gap.who],
                 count=count,
             )

@@ -1,6 +1,7 @@
 """A nurse's commitments are the shifts that they owe in one period."""
 
 from calendar import FRIDAY, MONDAY, SATURDAY
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -15,6 +16,8 @@ from claims.rules.kinds import CLASS, WITH_PATIENTS
 from claims.staff.formats.local_time import LocalClock, dates_from
 
 FULL_TIME_WEEK = timedelta(hours=40)
+# A day counts with more hours than this, so covering part of a shift meets no minimum.
+PART_OF_A_SHIFT = timedelta(hours=4, minutes=30)
 
 
 class Minimum(StrEnum):
@@ -32,6 +35,16 @@ class Tally(NamedTuple):
     @property
     def owed(self) -> int:
         return max((self.due or 0) - self.done, 0)
+
+    @property
+    def noun(self) -> str:
+        return "shift" if max(self.done, self.due or 0) == 1 else "shifts"
+
+    def __str__(self) -> str:
+        """Format as 3 of 4, or as just 5 once that is more than is due."""
+        return (
+            f"{self.done} of {self.due}" if self.due and self.done <= self.due else str(self.done)
+        )
 
 
 class Progress(NamedTuple):
@@ -52,15 +65,22 @@ class Progress(NamedTuple):
 
     def __str__(self) -> str:
         """Format as 14 of 18 shifts, 3 of 4 weekend."""
-        done, due = self.shifts
-        shifts = f"{done} shift{'s' * (done != 1)}" if due is None else f"{done} of {due} shifts"
-        set_ones = ((minimum, tally) for minimum, tally in self.minimums.items() if tally.due)
-        return ", ".join([shifts, *(f"{done} of {due} {name}" for name, (done, due) in set_ones)])
+        minimums = (f"{tally} {name}" for name, tally in self.minimums.items() if tally.due)
+        return ", ".join([f"{self.shifts} {self.shifts.noun}", *minimums])
 
 
 def is_weekend(day: date) -> bool:
     """A shift counts on the day that it starts, so a Friday night is not a weekend shift."""
     return day.weekday() >= SATURDAY
+
+
+def days_that_count(
+    hours: Mapping[date, timedelta], shift_length: timedelta = timedelta.max
+) -> set[date]:
+    """Return the days with more than part of a shift. A whole short shift counts too."""
+    return {
+        day for day, length in hours.items() if length > PART_OF_A_SHIFT or length >= shift_length
+    }
 
 
 @dataclass(frozen=True)
@@ -99,7 +119,10 @@ class Commitments:
         is more than the shifts that are due, or than the days on which it could be met.
         """
         inside = [slot for slot in shifts if slot.day(clock) in self.dates]
-        worked = {slot.day(clock) for slot in inside if slot.kind in WITH_PATIENTS}
+        hours_on: dict[date, timedelta] = defaultdict(timedelta)
+        for slot in (slot for slot in inside if slot.kind in WITH_PATIENTS):
+            hours_on[slot.day(clock)] += slot.length
+        worked = days_that_count(hours_on, shift_length)
         free, due = self.dates - leave, None
         if fte is not None:
             in_class = sum((slot.length for slot in inside if slot.kind == CLASS), timedelta())

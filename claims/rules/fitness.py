@@ -85,3 +85,20 @@ def overlap(
             says, is_covered = f"{what} {hours}{kind_note(other)}.", Span.of(other).covers(slot)
             yield Finding(OVERLAP, Level.NOT_ALLOWED, says, rules_out_parts=is_covered)
             return
+
+
+def picks_ruled_out(slot: Slot, picks: Sequence[Slot], policy: Policy) -> list[Slot]:
+    """Return the sign-up picks that these hours overlap, or leave too little rest beside."""
+    rest = timedelta(hours=max(policy.rest_hours, policy.least_rest_hours) * (slot.kind != ON_CALL))
+    return [
+        pick
+        for pick in picks
+        if pick.starts_at < slot.ends_at + rest and slot.starts_at < pick.ends_at + rest
+    ]
+
+
+def lost_picks(picks: Sequence[Slot], clock: LocalClock) -> Iterator[Finding]:
+    for pick in picks:
+        yield Finding(
+            "pick", Level.NOTICE, f"Gives up the sign-up pick for {day_name(pick.day(clock))}."
+        )

@@ -1,15 +1,18 @@
 """This module defines a unit's staffing needs."""
 
 from calendar import day_abbr
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from claims.rules.headcount import Headcount
 
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 MOST_NEEDED = 200
+DAY = timedelta(days=1)
+
+Times = tuple[time, time]  # a start and an end
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,20 @@ class Need:
 
     def applies_on(self, day: date) -> bool:
         return day.weekday() in self.weekdays
+
+
+def length_of(start: time, end: time) -> timedelta:
+    return (datetime.combine(date.min, end) - datetime.combine(date.min, start)) % DAY or DAY
+
+
+def times_for(needed: Times, usual: Sequence[Times], handover: timedelta) -> Times:
+    """Return the first of the usual shifts that differs from these hours only by a handover."""
+
+    def is_near(first: time, second: time) -> bool:
+        apart = datetime.combine(date.min, first) - datetime.combine(date.min, second)
+        return abs(apart) <= handover
+
+    return next((times for times in usual if all(map(is_near, times, needed))), needed)
 
 
 def lowest_headcount(

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from claims.planning.grid.sketch import DAY, WEEK, week_of
 from claims.records.placement import Part
-from claims.roster.models import SignUp
+from claims.roster.models import Pick, SignUp
+from claims.roster.picks import unpublished_picks
+from claims.roster.wishes import wishlists_for_offers
 from claims.rules.facts import Slot
 from claims.rules.holidays import holidays_between
 from claims.rules.kinds import FLOOR
+from claims.rules.wishes import Wish
 from claims.signup.schedules import schedules_of
 from claims.signup.spots import roles_with_needs, spots_to_pick
 from claims.staff.formats.local_time import Span, dates_from
@@ -28,8 +31,9 @@ class Day(NamedTuple):
     date: date
     holiday: str
     marks: tuple[Mark, ...]
-    is_picked: bool
+    is_picked: bool  # on the shift that is shown
     is_leave: bool
+    note: str  # that they are unavailable, or have asked for the day off
     left: int | None  # None if it has no spots
 
 
@@ -67,6 +71,14 @@ def link_to_signup(viewer: Viewer, now: datetime) -> Link | None:
     return None
 
 
+def picks_on(viewer: Viewer, day: date) -> list[Pick]:
+    """Return the viewer's picks on a day that is not published yet."""
+    if all(day > (unit.has_signups_until or date.min) for unit in viewer.own_units):
+        return []
+    picks = unpublished_picks().filter(person=viewer.person, spots__day=day)
+    return list(picks.select_related("spots__signup__unit"))
+
+
 class SignUpCalendar:
     """Once sign-up closes, a nurse sees only their picks until the schedule is published."""
 
@@ -77,6 +89,8 @@ class SignUpCalendar:
         self.turn_starts = signup.turn_starts(signup.turn_of(member.signup_group))
         self.can_pick = self.is_open and now >= self.turn_starts
         self.picks = list(signup.picks.filter(person=member.person_id).order_by("starts_at"))
+        starts = (self.unit.clock.local(pick.starts_at) for pick in self.picks)
+        self._picked_parts = {start.date(): Part.at(start.hour) for start in starts}
         self.moved = [pick for pick in self.picks if pick.is_moved]
         [self.schedule] = schedules_of(
             self.unit, [member], signup.commitments, with_drafts=self.is_open
@@ -111,7 +125,9 @@ class SignUpCalendar:
         weeks = []
         for first in dates_from(week_of(self.unit, signup.first), signup.last)[::7]:
             week = [days.get(day) for day in dates_from(first, first + WEEK - DAY)]
-            repeats = any(day and day.is_picked and day.date + WEEK in days for day in week)
+            repeats = any(
+                day and day.date in self._picked_parts and day.date + WEEK in days for day in week
+            )
             weeks.append(Week(max(first, signup.first), week, self.can_pick and repeats))
         return weeks
 
@@ -128,17 +144,29 @@ class SignUpCalendar:
             marks[clock.date_of(pick.starts_at)].append(
                 Mark(clock.time(pick.starts_at), False, "moved")
             )
-        return {
-            day: Day(
+        member = self.schedule.member
+        wishlist = wishlists_for_offers([member.person_id], signup.first, signup.last)[
+            member.person_id
+        ]
+
+        def day_of(day: date) -> Day:
+            spot = None if member.is_orienting_on(day) else self.spots.get((day, self.part))
+            is_unavailable = spot and wishlist.about(spot.hours, clock) == Wish.CANNOT
+            return Day(
                 day,
                 self.holidays.get(day, ""),
                 tuple(marks[day]),
-                is_picked=any(mark.label == "picked" for mark in marks[day]),
+                is_picked=self._picked_parts.get(day) == self.part,
                 is_leave=day in nurse.leave,
-                left=max(spot.left, 0) if (spot := self.spots.get((day, self.part))) else None,
+                note="asked off"
+                if day in wishlist.asked_off
+                else "unavail."
+                if is_unavailable
+                else "",
+                left=max(spot.left, 0) if spot else None,
             )
-            for day in signup.dates
-        }
+
+        return {day: day_of(day) for day in signup.dates}
 
     def _label(self, slot: Slot, *, is_picked: bool) -> str:
         if slot.unit != self.unit.name:

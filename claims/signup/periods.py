@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 
-from django.db.models import Max
+from django.db.models import Count, Max
 
 from claims.planning.grid.letters import USUAL_HOURS_SHOWN, common_times
 from claims.planning.grid.publishing import draft_rows
 from claims.planning.grid.sketch import DAY, WEEK, week_of
 from claims.planning.grid.undoing import forget_steps
 from claims.roster.models import SignUp
-from claims.rules.commitments import Minimum
+from claims.rules.commitments import Commitments, Minimum
 from claims.signup import texts
 from claims.signup.groups import MOST_GROUPS, split_staff
 from claims.signup.spots import roles_with_needs
@@ -60,6 +60,7 @@ def open_signup(
             usual_times=[[f"{start:%H:%M}", f"{end:%H:%M}"] for (start, end), _ in usual],
         )
         _require_time_to_pick(signup, now)
+        _require_minimums_can_be_met(signup)
         signup.save()
         _note_last_day(unit)
         _record(change, Kind.SIGNUP_OPENED, signup)
@@ -81,11 +82,11 @@ def change_closing(*, by: Actor, signup: SignUp, closes_at: datetime) -> None:
         if closes_at == signup.closes_at:
             raise AlreadyDone("The closing time has not changed.")
         if not signup.is_open(change.now):
-            rows = draft_rows(change.unit, change.now, signup)
-            if rows.standing().picked().count() < signup.picks.count():
+            if has_moved_picks(signup, change.now):
                 says = "Some picks have been moved. Start over from the picks before you reopen."
                 raise Refusal(Code.TIED_UP, says)
-            forget_steps(rows)  # An undo could now take away a nurse's pick.
+            # An undo could now take away a nurse's pick.
+            forget_steps(draft_rows(change.unit, change.now, signup))
         _set_closing(change, signup, closes_at)
         _require_time_to_pick(signup, change.now)
         arm_timers(signup, change.now)
@@ -118,6 +119,10 @@ def changing_signup(signup: SignUp, *, by: Actor) -> Iterator[tuple[Change, Sign
         yield change, current
 
 
+def has_moved_picks(signup: SignUp, now: datetime) -> bool:
+    return draft_rows(signup.unit, now, signup).standing().picked().count() < signup.picks.count()
+
+
 def require_closed(signup: SignUp, now: datetime) -> None:
     if signup.is_open(now):
         raise Refusal(Code.TIED_UP, "Staff can still pick shifts. Close sign-up first.")
@@ -125,27 +130,32 @@ def require_closed(signup: SignUp, now: datetime) -> None:
 
 def next_dates(unit: Unit, now: datetime) -> tuple[date, date]:
     """Suggest the six weeks that follow the schedule, with at least a week to sign up."""
-    ends = [
-        unit.shifts.standing().on_the_floor().aggregate(last=Max("workday"))["last"],
-        unit.has_signups_until,
-        week_of(unit, unit.clock.date_of(now)) + 2 * WEEK - DAY,
-    ]
-    first: date = max(filter(None, ends)) + DAY
+    today = unit.clock.date_of(now)
+    ahead = unit.shifts.standing().on_the_floor().filter(workday__gte=today)
+    sizes = dict(ahead.values_list("workday").annotate(size=Count("pk")))
+    # A few shifts that were added beyond the end of the schedule do not extend it.
+    ends = [day for day, size in sizes.items() if 2 * size > max(sizes.values())]
+    first = max(*ends, unit.has_signups_until or today, week_of(unit, today) + 2 * WEEK - DAY) + DAY
     return first, first + USUAL_WEEKS * WEEK - DAY
 
 
-def usual_closing(unit: Unit, first: date, now: datetime) -> datetime:
-    in_a_week = unit.clock.instant(unit.clock.date_of(now) + WEEK, USUAL_CLOSING_TIME)
-    return min(in_a_week, unit.clock.instant(first))
+def usual_closing(
+    unit: Unit, first: date, now: datetime, turns: timedelta = USUAL_TURN
+) -> datetime:
+    """Suggest closing in a week, or once all the `turns` are over, but before the first day."""
+    day = unit.clock.date_of(now + max(WEEK, turns))
+    return min(unit.clock.instant(day, USUAL_CLOSING_TIME), unit.clock.instant(first))
 
 
 def usual_minimums(unit: Unit, first: date, last: date) -> dict[Minimum, int]:
     """Return the last period's minimums, with the weekly ones scaled to these dates."""
     if not (previous := unit.signups.order_by("pk").last()):
         return {}
-    scale = ((last - first).days + 1) / len(previous.dates)
+    had, has = previous.commitments.days_for, Commitments(first, last).days_for
     return {
-        minimum: count if minimum == Minimum.HOLIDAY else round(count * scale)
+        minimum: count
+        if minimum == Minimum.HOLIDAY
+        else round(count * len(has[minimum]) / max(len(had[minimum]), 1))
         for minimum, count in previous.commitments.minimums.items()
     }
 
@@ -177,6 +187,15 @@ def _require_time_to_pick(signup: SignUp, now: datetime) -> None:
     if signup.closes_at <= last_turn:
         says = f"The last group's turn starts {clock.moment(last_turn)}, so close after that."
         raise Refusal(Code.BAD_INPUT, says)
+
+
+def _require_minimums_can_be_met(signup: SignUp) -> None:
+    """A holiday minimum is kept for later periods, so it may be more than this one has."""
+    commitments = signup.commitments
+    for minimum, count in commitments.minimums.items():
+        if minimum != Minimum.HOLIDAY and count > (days := len(commitments.days_for[minimum])):
+            says = f"The {minimum} minimum is {count}, but the period has only {days} such days."
+            raise Refusal(Code.BAD_INPUT, says)
 
 
 def _set_closing(change: Change, signup: SignUp, closes_at: datetime) -> None:

@@ -1,6 +1,6 @@
 """These actions take and give up spots for a nurse."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from claims.planning.grid.sketch import WEEK
@@ -27,6 +27,7 @@ class Picked(NamedTuple):
 
 class Repeated(NamedTuple):
     picked: int
+    overtime: timedelta  # that those picks add
     skipped: list[str]  # why each other day could not be picked
 
 
@@ -36,7 +37,7 @@ def pick(*, by: Person, signup: SignUp, day: date, part: Part) -> Picked:
     A full day is refused without waiting for the unit's lock.
     """
     member, now = _member(signup, by), database_now()
-    require_turn(signup, member, now)
+    _require_turn(signup, member, now)
     signup.unit = member.unit  # as it is now
     if not (spot := spots_to_pick(signup, member.role, now).get((day, part))):
         says = f"{day_name(day)} has no {member.role.name} spots on {part.plural}."
@@ -78,22 +79,19 @@ def repeat_week(*, by: Person, signup: SignUp, first: date) -> Repeated:
         ]
         if not wanted:
             raise AlreadyDone("You have already picked those days in every later week.")
-        spots, picker = (
-            spots_to_pick(signup, member.role, change.now),
-            _Picker(signup, member, change.now),
-        )
-        skipped = []
+        spots = spots_to_pick(signup, member.role, change.now)
+        picker, overtime, skipped = _Picker(signup, member, change.now), timedelta(), []
         for day, part in wanted:
             try:
                 if (day, part) not in spots:
                     raise Refusal(Code.NOT_OFFERED, f"{day_name(day)} has no spots.")
-                picker.take(spots[day, part])
+                overtime += picker.take(spots[day, part]).added_overtime
             except Refusal as refusal:
                 skipped.append(str(refusal))
-        return Repeated(len(wanted) - len(skipped), list(dict.fromkeys(skipped)))
+        return Repeated(len(wanted) - len(skipped), overtime, list(dict.fromkeys(skipped)))
 
 
-def require_turn(signup: SignUp, member: Membership, now: datetime) -> None:
+def _require_turn(signup: SignUp, member: Membership, now: datetime) -> None:
     clock, starts = signup.unit.clock, signup.turn_starts(signup.turn_of(member.signup_group))
     if not signup.is_open(now):
         says = f"Sign-up closed {clock.moment(signup.closes_at)}. Ask your scheduler about changes."
@@ -135,7 +133,7 @@ class _Picker:
     def _require_within_fte(self) -> None:
         signup, progress = self.signup, self.schedule.progress
         if progress.is_at_fte and self.now < signup.extras_at:
-            says = f"You have reached your FTE, which is {progress.shifts.due} shifts."
+            says = f"You have all the shifts that your FTE allows, which is {progress.shifts.due}."
             if signup.extras_at < signup.closes_at:
                 says += f" You can pick more from {signup.unit.clock.moment(signup.extras_at)}."
             raise Refusal(Code.LIMIT, says)
@@ -152,7 +150,7 @@ def _under_lock(change: Change, signup: SignUp, person: Person) -> tuple[SignUp,
         raise not_yours(change.unit, Access.NURSE)
     if not (current := change.unit.signups.filter(pk=signup.pk).first()):
         raise Refusal(Code.CANCELLED, CANCELED)
-    require_turn(current, member, change.now)
+    _require_turn(current, member, change.now)
     return current, member
 
 

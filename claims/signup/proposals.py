@@ -1,6 +1,7 @@
 """These actions put proposals in the draft, and accept or undo them."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
@@ -17,6 +18,17 @@ from claims.staff.refusals import AlreadyDone
 from claims.swaps.texts import describe
 
 ANSWERED = "That has already been accepted, undone or edited."
+
+
+@dataclass
+class ProposalsFor:
+    name: str
+    steps: list[DraftStep] = field(default_factory=list)
+    moves: int = 0  # how many of the steps move or remove a pick
+
+    @property
+    def additions(self) -> int:
+        return len(self.steps) - self.moves
 
 
 def place_the_rest(*, by: Person, signup: SignUp) -> int:
@@ -61,6 +73,25 @@ def proposals_in(signup: SignUp, now: datetime) -> QuerySet[DraftStep]:
     rows = draft_rows(signup.unit, now, signup)
     in_period = Q(pk__in=rows.values("added_by")) | Q(pk__in=rows.values("replaced_by"))
     return signup.unit.draft_steps.undoable().filter(in_period).exclude(reason="").order_by("pk")
+
+
+def proposals_by_person(signup: SignUp, now: datetime) -> list[ProposalsFor]:
+    """Group the proposals, with the people whose picks would move first."""
+    steps = proposals_in(signup, now).in_bulk()
+    rows = DraftShift.with_replaced.filter(Q(added_by__in=steps) | Q(replaced_by__in=steps))
+    owners = {
+        replaced_by or added_by: (person_id, name, bool(replaced_by))
+        for person_id, name, added_by, replaced_by in rows.order_by("-pk").values_list(
+            "holder", "holder__name", "added_by", "replaced_by"
+        )
+    }
+    groups: dict[int, ProposalsFor] = {}
+    for pk, step in steps.items():
+        person_id, name, moves_a_pick = owners[pk]
+        group = groups.setdefault(person_id, ProposalsFor(name))
+        group.steps.append(step)
+        group.moves += moves_a_pick
+    return sorted(groups.values(), key=lambda group: (not group.moves, group.name))
 
 
 def _draft_shifts_for(proposal: Proposal) -> list[DraftShift]:

@@ -69,7 +69,9 @@ def _post_gaps(change: Change, signup: SignUp) -> int:
         gaps = gaps_in(signup, change.unit.draft_shifts.none(), change.now)
         chosen = (gap for gap in gaps.coverage.gaps if gap.is_role == for_roles)
         return sum(
-            gaps.post(change.by, gap) for gap in chosen if gap.is_role or gaps.who_can_fill(gap)
+            gaps.post(change.by, gap, signup.usual_shifts)
+            for gap in chosen
+            if gap.is_role or gaps.who_can_fill(gap)
         )
 
     posted = post(for_roles=False)

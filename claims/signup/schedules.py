@@ -9,13 +9,13 @@ from statistics import mode
 
 from django.db.models import Q
 
-from claims.planning.grid.letters import length_of
 from claims.planning.grid.sketch import DAY, slot_of
 from claims.records.placement import Part
 from claims.roster.models import DraftShift
 from claims.rules.commitments import Commitments, Progress
 from claims.rules.facts import JobRequirements, Nurse, Slot
 from claims.rules.kinds import FLOOR, WITH_PATIENTS
+from claims.rules.needs import length_of
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, judge
 from claims.signup.spots import needed_times
@@ -86,11 +86,8 @@ def schedules_of(
     unit: Unit, members: Sequence[Membership], commitments: Commitments, *, with_drafts: bool = True
 ) -> dict[int, NurseSchedule]:
     """Return the members' shifts, pending claims and time off on all units, by person id."""
-    people, clock, policy = (
-        [member.person_id for member in members],
-        unit.clock,
-        Policy.of(unit.rules),
-    )
+    people = [member.person_id for member in members]
+    clock, policy = unit.clock, Policy.of(unit.rules)
     start, end = clock.instant(commitments.first), clock.instant(commitments.last + DAY)
     bookings = Bookings(people, start, end)
     drafted, edited = _drafts(unit, people) if with_drafts else ({}, set())
@@ -108,12 +105,10 @@ def schedules_of(
 
 def _drafts(unit: Unit, people: list[int]) -> tuple[dict[int, list[Slot]], set[int]]:
     """Return people's draft shifts, and the ids of their shifts that this unit's draft edits."""
-    rows = DraftShift.objects.filter(Q(holder__in=people) | Q(was_for__in=people))
+    rows = DraftShift.objects.filter(Q(holder__in=people) | Q(was_for__in=people)).order_by("pk")
     columns = "pk", "unit", "holder", "shift", "removes", "kind", "starts_at", "ends_at"
     units, drafted, edited = {unit.pk: unit}, defaultdict(list), set()
-    for pk, unit_id, holder_id, shift_id, removes, kind, start, end in rows.order_by(
-        "pk"
-    ).values_list(*columns):
+    for pk, unit_id, holder_id, shift_id, removes, kind, start, end in rows.values_list(*columns):
         if unit_id not in units:
             units[unit_id] = Unit.objects.get(pk=unit_id)
         if shift_id and unit_id == unit.pk:

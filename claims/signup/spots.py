@@ -1,18 +1,17 @@
 """A period's spots come from the unit's needs, less what is already scheduled."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import cast
 
 from django.core.cache import caches
 
-from claims.planning.grid.letters import Times, length_of, times_for
 from claims.planning.grid.sketch import GridSchedule
 from claims.records.placement import Part
 from claims.records.staffing import Staffing
 from claims.roster.models import DraftShiftQuerySet, SignUp
 from claims.rules.headcount import Stretch
-from claims.rules.needs import EVERY_DAY, Need
+from claims.rules.needs import EVERY_DAY, Need, Times, length_of, times_for
 from claims.rules.policy import Policy
 from claims.staff.formats.local_time import Span, day_name
 from claims.staff.models import Role, Unit
@@ -67,12 +66,10 @@ def staffing_with(signup: SignUp, draft: DraftShiftQuerySet, now: datetime) -> S
 def spots_for(signup: SignUp, staffing: Staffing, role: str) -> SpotsByCrew:
     """Count what a role lacks. An open shift is no spot, since it is claimed in the usual way."""
     unit, clock = signup.unit, signup.unit.clock
-    usual = [
-        (time.fromisoformat(start), time.fromisoformat(end)) for start, end in signup.usual_times
-    ]
+    usual, handover = signup.usual_shifts, timedelta(minutes=unit.handover_minutes)
     by_weekday = needed_times(unit, role)
     shift_times = {
-        needed: times_for(needed, usual, unit) for day in by_weekday for needed in day.values()
+        needed: times_for(needed, usual, handover) for day in by_weekday for needed in day.values()
     }
     spots: SpotsByCrew = {}
     for part in FILLED_IN_ORDER:

@@ -6,12 +6,13 @@ from datetime import date, timedelta
 from functools import cache
 
 from claims.roster.models import Shift, SignUp
-from claims.rules.commitments import Minimum, is_weekend
+from claims.rules.commitments import Minimum, days_that_count, is_weekend
 from claims.rules.facts import Slot
 from claims.rules.holidays import holidays_between
 from claims.rules.kinds import FLOOR
-from claims.rules.policy import Finding, Policy
+from claims.rules.policy import Finding, Level, Policy
 from claims.staff.models import Unit
+from claims.swaps.models import Posting
 
 COMMITMENT = "commitment"
 KEPT_IN_SWAPS = [Minimum.WEEKEND, Minimum.HOLIDAY]
@@ -26,7 +27,7 @@ class Minimums:
         self._hours_in = cache(self._load_hours)
 
     def findings(self, shift: Shift, given: Slot, in_return: Sequence[Slot]) -> Iterator[Finding]:
-        """Judge these hours leaving the shift's holder. Keeping half of a day keeps the day."""
+        """Judge these hours leaving the shift's holder."""
         unit, day = self.unit, shift.workday
         if shift.kind != FLOOR or day > (unit.has_signups_until or date.min):
             return
@@ -34,11 +35,14 @@ class Minimums:
             return
         for signup in (signup for signup in self._signups() if signup.first <= day <= signup.last):
             commitments, hours = signup.commitments, self._hours_in(signup)[shift.holder_id]
-            kept = {worked for worked in hours if worked != day or given.length <= hours[day] / 2}
-            after = kept | {slot.day(unit.clock) for slot in in_return if slot.kind == FLOOR}
+            changed = defaultdict(timedelta, hours)
+            changed[day] -= given.length
+            for slot in (slot for slot in in_return if slot.kind == FLOOR):
+                changed[slot.day(unit.clock)] += slot.length
+            before, after = days_that_count(hours), days_that_count(changed)
             for minimum in KEPT_IN_SWAPS:
                 days = commitments.days_for[minimum]
-                had, due = len(days & hours.keys()), commitments.minimums.get(minimum, 0)
+                had, due = len(days & before), commitments.minimums.get(minimum, 0)
                 if len(days & after) < min(had, due):
                     says = f"Leaves {shift.holder} under the {minimum} minimum."
                     yield Finding(COMMITMENT, self.policy.commitment, says)
@@ -55,3 +59,14 @@ class Minimums:
         for holder_id, day, start, end in rows:
             found[holder_id][day] = found[holder_id].get(day, timedelta()) + (end - start)
         return found
+
+
+def warning_on_posting(posting: Posting) -> str:
+    """Tell a nurse who has just posted some hours if giving them away would need approval."""
+    shift, policy = posting.shift, Policy.of(posting.unit.rules)
+    if posting.wants_trade or policy.commitment < Level.REVIEW:
+        return ""
+    hours = shift.slot.part(posting.starts_at, posting.ends_at)
+    if not any(Minimums(posting.unit, policy).findings(shift, hours, in_return=())):
+        return ""
+    return "You need this shift for your weekend or holiday minimum, so a claim will need approval."

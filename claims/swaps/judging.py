@@ -9,6 +9,7 @@ from django.utils.functional import cached_property
 
 from claims.roster.models import Shift
 from claims.rules.facts import JobRequirements, Nurse, Slot
+from claims.rules.fitness import lost_picks, picks_ruled_out
 from claims.rules.needs import Need, lowest_headcount
 from claims.rules.policy import Policy
 from claims.rules.verdict import Verdict, judge, oversight_findings
@@ -116,6 +117,8 @@ class Judge:
         changes_hands = shift.holder_id not in {None, member.person_id} and not self._is_undo
         if changes_hands and (orientees := self.orientees_with(shift, slot)):
             verdict = verdict.plus(separation_findings(orientees))
+        if picks := self.picks_lost(member, slot):
+            verdict = verdict.plus(lost_picks(picks, clock))
         if changes_hands and self.claimed_at:
             minimums = self._evidence.minimums[shift.unit_id]
             verdict = verdict.plus(minimums.findings(shift, slot, in_return=gives_up))
@@ -124,6 +127,11 @@ class Judge:
             if self.claimed_at
             else verdict
         )
+
+    def picks_lost(self, member: Membership, slot: Slot) -> list[Slot]:
+        """Return the picks that a nurse gives up by taking these hours in a swap of their own."""
+        picks = self._evidence.bookings.picks.get(member.person_id) if self.claimed_at else None
+        return picks_ruled_out(slot, picks, self.policies[member.unit_id]) if picks else []
 
     def orientees_with(self, shift: Shift, hours: Hours) -> list[str]:
         return paired_with(self._evidence.pairings, shift, hours, self.units[shift.unit_id])

@@ -44,6 +44,12 @@ FROM (
     FROM claims_claim claim JOIN claims_posting ON number = posting_id
     JOIN roster_shift shift ON shift.id = in_return_id
     WHERE claim.status = 'pending' AND giver_id = ANY(%(people)s)
+    UNION ALL
+    SELECT person_id, starts_at, ends_at, ends_at, pick.id, day, 'pick', unit_id, NULL
+    FROM roster_pick pick JOIN roster_spots spots ON spots.id = spots_id
+    JOIN roster_signup signup ON signup.id = signup_id
+    WHERE person_id = ANY(%(people)s) AND published_at IS NULL
+      AND starts_at BETWEEN %(start)s AND %(end)s
 ) AS work JOIN staff_unit unit ON unit.id = unit_id
 UNION ALL
 SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM roster_leave
@@ -55,7 +61,7 @@ QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 
 
 class Bookings:
-    """This loads people's shifts, pending claims and time off around a period, on all units."""
+    """This loads people's shifts, pending claims, picks and time off on all units."""
 
     def __init__(
         self,
@@ -68,6 +74,8 @@ class Bookings:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
         # For each of a person's slots, these are the shifts that its pending claim would move.
         self._moves: dict[int, list[list[int]]] = defaultdict(list)
+        # A pick is not work, so it is kept apart. Its slot has the pick's id.
+        self.picks: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - reach, "end": end + reach}
         with connection.cursor() as cursor:
@@ -75,8 +83,10 @@ class Bookings:
             for person_id, leave_day, *slot, moves in cursor.fetchall():
                 if leave_day:
                     self.leave[person_id].add(leave_day)
+                elif (work := Slot(*slot)).kind == "pick":
+                    self.picks[person_id].append(work)
                 else:
-                    self.slots[person_id].append(Slot(*slot))
+                    self.slots[person_id].append(work)
                     self._moves[person_id].append(moves or [])
 
     def shifts_of(self, person_id: int) -> list[Slot]:

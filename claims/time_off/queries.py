@@ -10,6 +10,7 @@ from claims.records.coverage import shifts_needed
 from claims.records.sparing import loss_without
 from claims.records.staffing import Staffing
 from claims.roster.models import DaysOff, Leave, Shift
+from claims.roster.picks import unpublished_picks
 from claims.rules.headcount import Stretch, tightest
 from claims.rules.needs import Need
 from claims.staff.formats.local_time import Span, dates_from
@@ -57,6 +58,7 @@ class RequestImpact:
     works_elsewhere: bool
     kept_shifts: list[Shift]  # on this unit: the night before, or a shift that has begun
     claims: list[Claim]  # the requester's pending claims on this unit for those days
+    picks: list[date]  # the days of this unit's sign-up picks that approving would give up
 
 
 class Queue:
@@ -90,6 +92,9 @@ class Queue:
             stays = [shift for shift in others if shift.unit_id == self.unit.pk]
             claims = asked.person.claims.pending().filter(posting__unit=self.unit)
             waiting = list(claims.overlapping(asked.hours))
+            picks = unpublished_picks().filter(
+                person=asked.person, spots__signup__unit=self.unit, spots__day__in=asked.dates
+            )
             tightest_day = self._tightest(asked, on_leave)
             weighed.append(
                 RequestImpact(
@@ -100,6 +105,7 @@ class Queue:
                     len(others) > len(stays),
                     stays,
                     waiting,
+                    list(picks.order_by("starts_at").values_list("spots__day", flat=True)),
                 )
             )
         return weighed

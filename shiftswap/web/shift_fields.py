@@ -11,11 +11,12 @@ from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from claims.planning.grid.letters import length_of, usual_hours
+from claims.planning.grid.letters import usual_hours
 from claims.records.placement import Part
 from claims.roster.models import Shift
 from claims.roster.parts import HOUR, parts_of, remaining_hours
 from claims.rules.kinds import FLOOR, kind_choices
+from claims.rules.needs import length_of
 from claims.sheets.cells.dates import YEARS
 from claims.staff.formats.local_time import Hours, Span, hours
 from claims.staff.formats.names import REASON_LENGTH

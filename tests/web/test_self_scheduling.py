@@ -3,6 +3,7 @@
 import re
 
 from claims.staff.models import Unit
+from claims.time_off.actions import ask_for_days_off, set_days_off_requests
 from tests.support.floor import forms_on
 from tests.support.signups import FIRST, MON, SAT, TUE, Period
 
@@ -42,7 +43,7 @@ def test_a_scheduler_opens_balances_and_publishes_a_period(floor):
     assert "Moved Denise Carter&#x27;s pick of Tue Mar 16" in proposals
     everything = re.search('name="accept" value="(.*?)"', proposals)[1]
     grid = pat.tap(period.url("proposals/"), {"accept": everything})
-    assert "Denise Carter 1/1 shifts 1/1 wknd 1 moved" in grid
+    assert "Denise Carter 1/1 shift 1/1 wknd 1 moved" in grid
     review = pat.get(period.url("publish/")).text
     form = forms_on(review)[period.url("publish/")]
 
@@ -81,3 +82,24 @@ def test_a_tap_on_a_stale_page_is_answered_plainly(floor):
     floor.browser(floor.pat).post(period.url("cancel/"))
     assert maria.post(f"/signup/{MON}/", form, headers=HTMX)["HX-Redirect"] == "/signup/"
     assert "may have been canceled" in maria.read("/signup/")
+    assert "was canceled" in maria.read(f"/signups/{period.signup.pk}/")
+
+
+def test_on_another_shifts_tab_a_tap_switches_the_pick(floor):
+    period, maria = Period(floor), floor.browser(floor.maria)
+    period.pick(floor.maria, MON), floor.wish(floor.maria, TUE, "cannot", "nights")
+
+    days, nights = (maria.get("/signup/", {"showing": part}).text for part in ("days", "nights"))
+
+    assert f'value="none" formaction="/signup/{MON}/"' in days
+    assert f'value="nights" formaction="/signup/{MON}/"' in nights
+    assert ("unavail." in days, "unavail." in nights) == (False, True)
+
+
+def test_a_time_off_request_shows_the_picks_that_approving_would_give_up(floor):
+    Period(floor).pick(floor.maria, MON, SAT)
+    set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
+
+    ask_for_days_off(by=floor.maria, unit=floor.unit, first=MON, last=TUE)
+
+    assert "picked Mon Mar 15 in sign-up" in floor.browser(floor.pat).read(floor.url("days-off/"))

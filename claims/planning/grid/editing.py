@@ -87,12 +87,14 @@ class Editor:
         self, grid_shift: GridShift, holder: Person | Role, hours: Span, kind: str = ""
     ) -> DraftStep:
         new = self._next_version(grid_shift)
-        was, new.kind = self._describe(new), kind or new.kind
+        was, had, new.kind = self._describe(new), new.holder_id, kind or new.kind
         self._place(new, holder, hours, apart_from=grid_shift.duty.pk)
         if _changes_nothing(new) and not grid_shift.draft_shift:
             raise AlreadyDone("That shift has not changed.")
+        is_same_person = had and had == new.holder_id
+        now_is = describe(self.unit, new) if is_same_person else self._describe(new)
         return self.save(
-            f"Changed {was} to {self._describe(new)}.",
+            f"Changed {was} to {now_is}.",
             added=[] if _changes_nothing(new) else [new],
             replaced=list(filter(None, [grid_shift.draft_shift])),
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from claims.records.placement import Part
 from claims.rules.kinds import FLOOR, ORIENTATION
-from claims.rules.needs import EVERY_DAY, Need
+from claims.rules.needs import EVERY_DAY, Need, Times, length_of, times_for
 from claims.sheets.cells.meanings import read_meaning
 from claims.sheets.interview import About
 from claims.staff.formats.local_time import Hours
@@ -21,7 +21,6 @@ RARITY_FACTOR = 5  # Hours are rare if the most common hours are over this many 
 LONGEST_LETTER = 3
 DAY = timedelta(days=1)
 
-Times = tuple[time, time]
 _TWELVE_HOUR_SHIFTS = [(time(7), time(19)), (time(19), time(7))]
 
 
@@ -48,20 +47,6 @@ def usual_hours(unit: Unit, now: datetime) -> list[Times]:
     return sorted(shown, key=lambda hours: (hours in rare, hours))
 
 
-def length_of(start: time, end: time) -> timedelta:
-    return (datetime.combine(date.min, end) - datetime.combine(date.min, start)) % DAY or DAY
-
-
-def times_for(need: Times, usual: list[Times], unit: Unit) -> Times:
-    """Return the first of the usual shifts that differs from a need only by a handover."""
-    handover = timedelta(minutes=unit.handover_minutes)
-
-    def is_near(first: time, second: time) -> bool:
-        return min(length_of(first, second), length_of(second, first)) % DAY <= handover
-
-    return next((times for times in usual if all(map(is_near, times, need))), need)
-
-
 class Letter(NamedTuple):
     text: str
     start: time
@@ -78,15 +63,15 @@ class Letters:
     """A unit's letters are the codes of its schedule files. Other usual shifts get D, E or N."""
 
     def __init__(self, unit: Unit, now: datetime) -> None:
-        self.clock = unit.clock
+        self.clock, handover = unit.clock, timedelta(minutes=unit.handover_minutes)
         usual = [times for times, _ in common_times(unit, now).most_common(USUAL_HOURS_SHOWN)]
         needs = (Need.of(stored) for stored in unit.needs)
-        needed = [times_for((need.start, need.end), usual, unit) for need in needs]
+        needed = [times_for((need.start, need.end), usual, handover) for need in needs]
         usual = list(
             dict.fromkeys([*sorted(usual, key=lambda times: times not in needed), *needed])
         )
         if len(usual) < 2 and not needed:
-            usual += (times_for(times, usual, unit) for times in _TWELVE_HOUR_SHIFTS)
+            usual += (times_for(times, usual, handover) for times in _TWELVE_HOUR_SHIFTS)
         self.all = list(_codes_from_files(unit))
         for times in usual:
             self._name(*times)

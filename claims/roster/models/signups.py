@@ -1,6 +1,6 @@
 """These models store self-scheduling: a period's sign-up, its spots, and who picked them."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import DateRangeField, RangeBoundary, RangeOperators
@@ -9,6 +9,7 @@ from django.db.models import F, Func, Q
 
 from claims.rules.commitments import Commitments, Minimum
 from claims.rules.holidays import holidays_between
+from claims.rules.needs import Times
 from claims.staff.formats.local_time import Span, dates_from, name_dates
 from claims.staff.models import Person, Role, Unit
 
@@ -89,6 +90,12 @@ class SignUp(models.Model):
         minimums = {Minimum(name): count for name, count in self.minimums.items()}
         holidays = holidays_between(self.unit.holidays, self.first, self.last)
         return Commitments(self.first, self.last, minimums, frozenset(holidays))
+
+    @property
+    def usual_shifts(self) -> list[Times]:
+        return [
+            (time.fromisoformat(start), time.fromisoformat(end)) for start, end in self.usual_times
+        ]
 
     @property
     def picks(self) -> models.QuerySet["Pick"]:

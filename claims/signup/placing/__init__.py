@@ -31,6 +31,8 @@ def propose(signup: SignUp, now: datetime) -> list[Proposal]:
     balance = Balance(signup, now)
     _drop_picks_that_break_a_rule(balance)
     _move_picks_off_days_that_are_over(balance)
+    _cover_qualifications(balance, may_move_picks=False)
+    _cover_qualifications(balance, may_move_picks=True)
     _move_picks_to_meet_minimums(balance)
     _place_those_who_owe(balance)
     _make_room(balance, may_move_picks=False)
@@ -60,6 +62,28 @@ def _move_picks_off_days_that_are_over(balance: Balance) -> None:
         while spot.left < 0:
             if not _vacate(balance, spot, f"{spot} was {-spot.left} over.", may_move_picks=True):
                 break
+
+
+def _cover_qualifications(balance: Balance, *, may_move_picks: bool) -> None:
+    """Give each crew that lacks a qualification someone who has it, before the crews fill up."""
+    qualified = (who for who in balance.available if who.member.qualifications)
+    for who in sorted(qualified, key=lambda who: who.order_to_move):
+        why = f"This makes room for {who.member.person.name}."
+        for spot in (spot for spot in balance.spots_for(who) if balance.lacks_them(who, spot)):
+            is_owed = bool(who.owed) and who.may_take(spot)
+            spare = filter(
+                balance.is_movable, who.placements if may_move_picks and not is_owed else ()
+            )
+            shift = next((shift for shift in spare if balance.may_move(shift, spot)), None)
+            if not (is_owed or shift):
+                continue
+            if spot.left > 0 or (
+                not spot.left and _vacate(balance, spot, why, may_move_picks=may_move_picks)
+            ):
+                if shift:
+                    balance.move(shift, spot, "Their crew could spare them.")
+                else:
+                    balance.add(who, spot, _what_they_had(who, spot))
 
 
 def _move_picks_to_meet_minimums(balance: Balance) -> None:
@@ -122,7 +146,7 @@ def _place_one(balance: Balance, who: Candidate) -> bool:
 
 
 def _move_toward(balance: Balance, who: Candidate, minimum: Minimum) -> bool:
-    days, (done, due) = who.schedule.commitments.days_for[minimum], who.progress.minimums[minimum]
+    days, had = who.schedule.commitments.days_for[minimum], who.progress.minimums[minimum]
     movable = [
         shift for shift in who.placements if shift.day not in days and balance.is_movable(shift)
     ]
@@ -131,7 +155,7 @@ def _move_toward(balance: Balance, who: Candidate, minimum: Minimum) -> bool:
         same_week_first = sorted(movable, key=lambda shift: not balance.is_same_week(shift, spot))
         for shift in same_week_first[:PICKS_TRIED]:
             if balance.may_move(shift, spot):
-                balance.move(shift, spot, f"They had {done} of {due} {minimum} shifts.")
+                balance.move(shift, spot, f"They had {had} {minimum} {had.noun}.")
                 return True
     return False
 
@@ -153,10 +177,9 @@ def _vacate(balance: Balance, full: Spot, why: str, *, may_move_picks: bool) -> 
 
 def _what_they_had(who: Candidate, spot: Spot) -> str:
     shifts, minimums = who.progress
-    had = [f"{shifts.done} of {shifts.due} shifts"] if who.owed else []
+    had = [f"{shifts} {shifts.noun}"] if who.owed else []
     had += (
-        f"{minimums[name].done} of {minimums[name].due} {name} shifts"
-        for name in who.minimums_met_on(spot.day)
+        f"{minimums[name]} {name} {minimums[name].noun}" for name in who.minimums_met_on(spot.day)
     )
     return f"They had {' and '.join(had)}."
 

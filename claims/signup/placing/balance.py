@@ -82,6 +82,7 @@ class Candidate:
         return (
             day not in nurse.leave
             and not any(other.day(clock) == day for other in nurse.shifts)
+            and clock.last_date(slot) not in self.wishlist.asked_off
             and self.wishlist.about(slot, clock) != Wish.CANNOT
             and not self.schedule.verdict(slot, instead_of=instead_of).findings
         )
@@ -153,7 +154,7 @@ class Balance:
         def merits(spot: Spot) -> tuple[float, ...]:
             return (
                 len(who.minimums_met_on(spot.day)),
-                len(self._brings(who, spot, short_by=1)),
+                self.lacks_them(who, spot),
                 who.member.person_id not in self._worked_last_time.get(spot.day, ()),
                 spot.left / max(spot.needed, 1),
                 who.wishlist.about(spot.hours, self.clock) == Wish.EXTRA,
@@ -186,6 +187,10 @@ class Balance:
         if not self.is_same_week(placement, spot) and not who.may_take(spot):
             return False
         return who.fits(who.schedule.slot_for(spot.hours), instead_of=placement.slot)
+
+    def lacks_them(self, who: Candidate, spot: Spot) -> bool:
+        """Return whether a crew is short of a qualification that they have."""
+        return bool(self._brings(who, spot, short_by=1))
 
     def is_same_week(self, placement: Placement, spot: Spot) -> bool:
         return self._week_of(placement.day) == self._week_of(spot.day)

@@ -8,8 +8,9 @@ from typing import Any
 
 from django.db import connection
 
-from claims.roster.models import Shift
+from claims.roster.models import Pick, Shift
 from claims.roster.parts import remaining_hours, shortest_part, split_shift
+from claims.roster.picks import release
 from claims.rules.kinds import COVERABLE, FLOOR
 from claims.staff.changes import Change
 from claims.staff.events import Kind
@@ -55,9 +56,10 @@ class _Step:
 def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     """Judge the moves, carry them out, and record an event for each move that has a `why`.
 
-    Nothing is written until `on_flag` has accepted the verdict. Then this ends the on-call hours
-    that the moves replace, closes the claims, postings and trades that they invalidate, and splits,
-    moves and rejoins the shifts. The caller must tell the people who gain and lose hours.
+    Nothing is written until `on_flag` has accepted the verdict. Then this ends the picks and
+    on-call hours that the moves replace, closes the claims, postings and trades that they
+    invalidate, and splits, moves and rejoins the shifts. The caller must tell the people who gain
+    and lose hours.
     Afterward, each move's `shift` covers only the hours that moved.
     """
     moves = tuple(_exclude_past_hours(change, _canceled_if_not_coverable(move)) for move in moves)
@@ -68,6 +70,8 @@ def move_hours(change: Change, *moves: Move, on_flag: OnFlag = REFUSE) -> Moved:
     judgment = on_flag.judge(change, moves)
     note = on_flag.settle(change, judgment)
     change.given_up.extend(judgment.losses)
+    if judgment.lost_pick_ids:
+        release(Pick.objects.filter(pk__in=judgment.lost_pick_ids))
 
     moved, standing = Moved(judgment.verdict), [shift for shift in shifts if shift.pk]
     for shift_id, work in judgment.on_call_replaced:

@@ -31,6 +31,7 @@ class Judgment:
     losses: list[tuple[int, Slot]] = field(default_factory=list)
     # Each of these is the id of an on-call shift, and the work that takes its place.
     on_call_replaced: list[tuple[int, Span]] = field(default_factory=list)
+    lost_pick_ids: list[int] = field(default_factory=list)
 
 
 class _Stake(NamedTuple):
@@ -84,6 +85,11 @@ def judge_moves(change: Change, moves: Sequence[Move], claimed_at: datetime | No
             for slot in judge.nurse(members[gain.person_id]).shifts
             if replaces(gain.slot, slot, change.unit.name)
             and slot.shift_id not in {loss.slot.shift_id for loss in losses}
+        ],
+        [
+            pick.shift_id or 0
+            for gain in gains
+            for pick in judge.picks_lost(members[gain.person_id], gain.slot)
         ],
     )
 

@@ -26,16 +26,18 @@ class PublishedPeriod(NamedTuple):
     signup: SignUp
     picks: Sequence[Pick]
     moved: Sequence[Pick]
+    shifts: int  # how many they have in it
 
     def opening(self, room: int) -> str:
         """Name as many of the moved picks as fit in `room` characters, and count the others."""
-        says, clock = f"The {self.signup.short_name} schedule is out.", self.signup.unit.clock
+        shifts = f"{self.shifts or 'no'} shift{'s' * (self.shifts != 1)}"
+        says = f"The {self.signup.short_name} schedule is out. You have {shifts}."
         if not self.moved:
-            return says + " You got every shift that you picked." * bool(self.picks)
-        days = [clock.day(pick.starts_at)[4:] for pick in self.moved]
+            return says + " You got all your picks." * bool(self.picks)
+        days = [self.signup.unit.clock.day(pick.starts_at)[4:] for pick in self.moved]
         wordings = (
-            f"{says} Your {'pick' if len(days) == 1 else 'picks'} for {', '.join(days[:count])}"
-            f"{f' and {len(days) - count} more' * (count < len(days))} moved."
+            f"{says} {'Pick' if len(days) == 1 else 'Picks'} moved or removed: "
+            f"{', '.join(days[:count])}{f' and {len(days) - count} more' * (count < len(days))}."
             for count in range(len(days), 0, -1)
         )
         return _first_that_fits(wordings, room)
@@ -65,7 +67,8 @@ def changed(
     opening = "Your schedule changed."
     if period:
         picked = {Span.of(pick) for pick in period.picks}
-        gained = [hours for hours in gained if Span.of(hours) not in picked]
+        # Someone who picked nothing has only new shifts, and the count says enough.
+        gained = [hours for hours in gained if picked and Span.of(hours) not in picked]
         opening = period.opening(room - len(_list_changes(unit, gained, lost, 0)))
     counts = range(MOST_LISTED - posting_closed - swap_off, -1, -1)
     wordings = (opening + _list_changes(unit, gained, lost, count) for count in counts)

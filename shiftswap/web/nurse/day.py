@@ -20,6 +20,7 @@ from claims.roster.models import Shift
 from claims.roster.wishes import wishlist_of
 from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.rules.wishes import NO_WISHES, Half, Wish
+from claims.signup.nurse_page import picks_on
 from claims.staff.models import Unit
 from claims.time_off.actions import why_closed
 from shiftswap.web.access import SignedIn, signed_in
@@ -65,6 +66,7 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
     page = {
         "owner": viewer,
         "shown": shown,
+        "picks": picks_on(viewer, shown),
         "holiday": holidays_of(viewer, shown, shown).get(shown),
         "earlier": shown - DAY,
         "later": shown + DAY,

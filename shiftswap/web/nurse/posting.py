@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from claims.staff.changes import not_yours
 from claims.staff.models import Access
 from claims.staff.people import staff_of
+from claims.swaps.commitments import warning_on_posting
 from claims.swaps.models import Posting
 from claims.swaps.postings import (
     correct_own_entry,
@@ -46,6 +47,7 @@ def post(request: SignedIn, shift_id: int) -> HttpResponse:
         request,
         lambda: post_shift(by=person, shift=shift, note=note, wants_trade=wants_trade, seen=seen),
         POSTED,
+        warning=warning_on_posting,
     )
     return redirect("shift", shift.pk)
 

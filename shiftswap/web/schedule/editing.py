@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -122,7 +123,9 @@ def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bo
         "undo": editing.restore_published_shift,
     }
     if action := actions_without_form.get(request.POST.get("do", "")):
-        return submit(request, lambda: action(by=scheduler, unit=unit, day=day, seen=seen))
+        return submit(
+            request, lambda: action(by=scheduler, unit=unit, day=day, seen=seen), attrgetter("says")
+        )
 
     def save() -> DraftStep:
         if not seen:
@@ -132,7 +135,11 @@ def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bo
         )
 
     return form.is_valid() and submit(
-        request, save, form=form, warning=lambda step: " ".join(warnings_about(step))
+        request,
+        save,
+        attrgetter("says"),
+        form=form,
+        warning=lambda step: " ".join(warnings_about(step)),
     )
 
 

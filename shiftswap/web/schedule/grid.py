@@ -1,6 +1,6 @@
 """The grid shows who works when, with a row for each person and six weeks of columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -13,14 +13,15 @@ from django.utils.http import urlencode
 
 from claims.planning.grid.letters import Letters
 from claims.planning.grid.publishing import draft_rows
-from claims.planning.grid.sections import sections_of
+from claims.planning.grid.sections import Section, sections_of
 from claims.planning.grid.sketch import WEEK, GridSchedule, week_of
 from claims.planning.grid.undoing import last_step_of
 from claims.roster.models import SignUp
 from claims.rules.holidays import holidays_between
 from claims.signup.proposals import proposals_in
 from claims.signup.tallies import Tallies
-from claims.staff.models import Access, Person, Unit
+from claims.staff.models import Access, Membership, Person, Unit
+from claims.staff.viewer import Viewer
 from claims.time_off.queries import count_waiting
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live_with_picks
@@ -43,28 +44,13 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
     sketch = GridSchedule(
         unit, unit.draft_shifts.all() if can_edit else None, now, first, 7 * WEEKS
     )
-    with_shifts = {person_id for person_id, _ in sketch.cells}
-    everyone = unit.memberships.with_details().order_by("person__name", "pk")
-    members = [
-        member for member in everyone if member.person_id in with_shifts or not member.left_at
-    ]
-    # Staff see their own row first, where a scheduler needs it under its count.
-    first_ids = set() if can_edit else with_shifts & {viewer.person.pk}
-    own = [member for member in members if member.person_id in first_ids]
-    sections = sections_of(sketch, (member for member in members if member not in own))
+    own, sections = _sections_for(request.viewer, sketch)
     in_order = [member for section in sections for member in section.members]
     shown = Paginator(in_order, PEOPLE_SHOWN).get_page(request.GET.get("page"))
-    on_page, letters = set(shown), Letters(unit, now)
     tallies = Tallies.on_dates(unit, list(shown), first, sketch.dates[-1]) if can_edit else None
+    letters = Letters(unit, now)
     renderer = RowRenderer(sketch, viewer, letters, tallies, request.GET.get("at", ""))
-    top = [renderer.open_shifts()] if can_edit or None in with_shifts else []
-    groups = [Group(None, top + [renderer.person(member) for member in own])]
-    for section in sections:
-        rows = [
-            renderer.person(member, section.part) for member in section.members if member in on_page
-        ]
-        if rows or not section.members:
-            groups.append(Group(renderer.heading(section), rows))
+    groups = list(_groups(renderer, own, sections, set(shown)))
     holidays = holidays_between(unit.holidays, first, sketch.dates[-1])
     page = {
         "unit": unit,
@@ -82,7 +68,7 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
             letter for letter in letters.choices if can_edit or letter.text in renderer.letters_used
         ],
         "signs": sorted(renderer.signs.items()),
-        "groups": [group for group in groups if group.heading or group.rows],
+        "groups": groups,
         "shown": shown,
         "is_empty": not sketch.shifts,
     }
@@ -93,6 +79,34 @@ def schedule(request: SignedIn, unit: Unit) -> TemplateResponse:
             "tool": request.GET.get("letter", ""),
         }
     return TemplateResponse(request, "schedule/grid.html", page)
+
+
+def _sections_for(viewer: Viewer, sketch: GridSchedule) -> tuple[list[Membership], list[Section]]:
+    """Return the viewer's own row and the rest. A scheduler's stays under its count."""
+    with_shifts = {person_id for person_id, _ in sketch.cells}
+    everyone = sketch.unit.memberships.with_details().order_by("person__name", "pk")
+    members = [
+        member for member in everyone if member.person_id in with_shifts or not member.left_at
+    ]
+    first_ids = set() if sketch.has_draft else with_shifts & {viewer.person.pk}
+    own = [member for member in members if member.person_id in first_ids]
+    return own, sections_of(sketch, (member for member in members if member not in own))
+
+
+def _groups(
+    renderer: RowRenderer, own: list[Membership], sections: list[Section], on_page: set[Membership]
+) -> Iterator[Group]:
+    sketch = renderer.sketch
+    has_open_row = sketch.has_draft or any(person_id is None for person_id, _ in sketch.cells)
+    if top := [renderer.open_shifts()] * has_open_row + list(map(renderer.person, own)):
+        yield Group(None, top)
+    for section in sections:
+        shown = [member for member in section.members if member in on_page]
+        if shown or not section.members:
+            yield Group(
+                renderer.heading(section),
+                [renderer.person(member, section.part) for member in shown],
+            )
 
 
 def _draft_context(unit: Unit, scheduler: Person, now: datetime) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from claims.planning.grid.sketch import GridSchedule, GridShift
 from claims.records.placement import Part
 from claims.rules.commitments import Minimum, Tally
 from claims.rules.headcount import Stretch
-from claims.rules.kinds import FLOOR
+from claims.rules.kinds import CLASS, FLOOR, ON_CALL, ORIENTATION
 from claims.rules.wishes import Half, Wish
 from claims.signup.tallies import Standing, Tallies
 from claims.staff.formats.local_time import Span, hours
@@ -23,6 +23,7 @@ from claims.staff.viewer import Viewer
 
 WEEKS = 6
 WISHES = {Wish.EXTRA: ("avail.", "+"), Wish.CANNOT: ("unavail.", "×")}
+KIND_SIGNS: dict[str, str] = {CLASS: "cls", ON_CALL: "call", ORIENTATION: "ori"}
 OPEN = 0  # This takes the place of a person's id in the row of open shifts.
 
 
@@ -178,6 +179,9 @@ class RowRenderer:
             if letter
             else f"<span>{starts}</span><small>{ends}</small>"
         )
+        if not letter and kind != FLOOR:
+            self.signs.setdefault(KIND_SIGNS[kind], kind)
+            html += f'<span class="kind" aria-hidden="true">{KIND_SIGNS[kind]}</span>'
         tone = "night" if is_next_day or clock.is_night(Span(start, end)) else "good"
         return tone if kind == FLOOR else "other", starts + ends, html
 
@@ -206,7 +210,10 @@ def _tally(standing: Standing) -> SafeString:
         return f"<em>{words}</em>" if tally.owed else f"<span>{words}</span>"
 
     progress = standing.progress
-    parts = [figure(progress.shifts, "shifts"), figure(progress.minimums[Minimum.WEEKEND], "wknd")]
+    parts = [
+        figure(progress.shifts, progress.shifts.noun),
+        figure(progress.minimums[Minimum.WEEKEND], "wknd"),
+    ]
     if standing.times_moved is not None:
         parts.append(f"<span>{standing.times_moved} moved</span>")
     return mark_safe(" ".join(parts))

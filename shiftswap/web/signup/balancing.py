@@ -7,9 +7,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from claims.signup.proposals import accept_proposals, place_the_rest, proposals_in, undo_proposals
+from claims.planning.plan import OFFER_OPEN
+from claims.signup.proposals import (
+    accept_proposals,
+    place_the_rest,
+    proposals_by_person,
+    proposals_in,
+    undo_proposals,
+)
 from claims.signup.publishing import Published, count_gaps, publish_signup, start_over
 from claims.signup.tallies import Tallies
 from claims.signup.timers import invited_to
@@ -54,10 +62,14 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
             lambda count: done if request.htmx else f"{done}: {count} proposal{pluralize(count)}.",
         )
         if request.htmx:  # The answer takes the place of that row's buttons.
-            return render(request, "signup/answered.html", {"said": messages.get_messages(request)})
+            return render(
+                request,
+                "signup/answered.html",
+                {"said": messages.get_messages(request), "gaps": count_gaps(signup, now)},
+            )
         is_finished = is_done and not proposals_in(signup, now).exists()
         return redirect(period_url(signup) if is_finished else request.path)
-    steps = list(proposals_in(signup, now))
+    groups = proposals_by_person(signup, now)
     standings = Tallies(
         unit, list(invited_to(signup)), signup.commitments, signup
     ).standings.values()
@@ -65,8 +77,8 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "unit": unit,
         "signup": signup,
         "back": period_url(signup),
-        "steps": steps,
-        "all_ids": " ".join(str(step.pk) for step in steps),
+        "groups": [(group, " ".join(str(step.pk) for step in group.steps)) for group in groups],
+        "count": sum(len(group.steps) for group in groups),
         "gaps": count_gaps(signup, now),
         "owing": [standing for standing in standings if standing.progress.owes],
     }
@@ -85,11 +97,15 @@ def review(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
             _published_message,
             warning=lambda published: published.plan.not_told,
         )
-        return redirect(period_url(signup) if is_done else request.get_full_path())
+        again = (
+            f"{request.path}?{urlencode(answers | {OFFER_OPEN: request.POST.get(OFFER_OPEN, '')})}"
+        )
+        return redirect(period_url(signup) if is_done else again)
     if signup.published_at or signup.is_open(now):
         return redirect("manage-signup", unit.pk, signup.pk)
     page = review_context(unit, answers, now, signup) | {
         "first": signup.first,
+        "posts_gaps": bool(request.GET.get(OFFER_OPEN)),
         "back": period_url(signup),
         "gaps": count_gaps(signup, now),
         "proposals": proposals_in(signup, now).count(),

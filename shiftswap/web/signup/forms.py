@@ -69,14 +69,15 @@ class OpenForm(ClosingForm, GroupedForm):
     def __init__(self, data: Any, unit: Unit, now: datetime) -> None:
         (first, last), previous = next_dates(unit, now), unit.signups.order_by("pk").last()
         minimums = usual_minimums(unit, first, last)
+        groups, turn = (previous.groups, previous.turn) if previous else (1, USUAL_TURN)
         super().__init__(
             data,
             unit,
-            usual_closing(unit, first - DAY, now),
+            usual_closing(unit, first - DAY, now, groups * turn),
             first=first,
             last=last,
-            group_count=previous.groups if previous else 1,
-            turn_hours=(previous.turn if previous else USUAL_TURN) // timedelta(hours=1),
+            group_count=groups,
+            turn_hours=turn // timedelta(hours=1),
             **{name: minimums.get(minimum) for name, minimum in MINIMUM_FIELDS.items()},
         )
 

@@ -8,7 +8,14 @@ from django.views.decorators.http import require_POST
 
 from claims.roster.models import SignUp
 from claims.signup.groups import regroup, turns_of
-from claims.signup.periods import cancel_signup, change_closing, close_signup, open_signup
+from claims.signup.periods import (
+    cancel_signup,
+    change_closing,
+    close_signup,
+    has_moved_picks,
+    open_signup,
+    usual_closing,
+)
 from claims.signup.proposals import proposals_in
 from claims.signup.spots import roles_with_needs
 from claims.signup.tallies import Tallies
@@ -53,11 +60,13 @@ def periods(request: SignedIn, unit: Unit) -> HttpResponse:
 def period(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
     """Show how a sign-up stands, and change its closing time on POST."""
     signup, now = signup_or_404(unit, signup_id), timezone.now()
-    form = ClosingForm(posted(request), unit, signup.closes_at)
+    is_open = signup.is_open(now)
+    suggested = signup.closes_at if is_open else usual_closing(unit, signup.first, now)
+    form = ClosingForm(posted(request), unit, suggested)
     if form.is_valid() and submit(
         request,
         lambda: change_closing(by=request.viewer.person, signup=signup, closes_at=form.closing()),
-        "Saved.",
+        lambda _: f"Sign-up is open until {unit.clock.moment(form.closing())}.",
         form=form,
     ):
         return redirect(request.path)
@@ -68,7 +77,8 @@ def period(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "signup": signup,
         "form": form,
         "now": now,
-        "is_open": signup.is_open(now),
+        "is_open": is_open,
+        "cannot_reopen": not is_open and has_moved_picks(signup, now),
         "grid": period_url(signup),
         "picks": signup.picks.count(),
         "proposals": proposals_in(signup, now).count(),

@@ -17,7 +17,7 @@ from claims.records.placement import Part
 from claims.roster.models import SignUp
 from claims.signup.nurse_page import SignUpCalendar, current_signups
 from claims.signup.picking import Picked, Repeated, give_up, pick, repeat_week
-from claims.staff.formats.local_time import day_name
+from claims.staff.formats.local_time import day_name, hours
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live_with_picks
 from shiftswap.web.nurse.day import date_or_404
@@ -32,7 +32,8 @@ REASONS_SHOWN = 3
 def sign_up(request: SignedIn, signup_id: int | None = None) -> TemplateResponse:
     signups = current_signups(request.viewer, timezone.now())
     chosen = next((signup for signup in signups if signup_id in {None, signup.pk}), None)
-    if signup_id and not chosen:
+    others = SignUp.objects.exclude(unit__in=list(request.viewer.memberships))
+    if signup_id and not chosen and others.filter(pk=signup_id).exists():
         raise Http404
     return _page(request, chosen, signups)
 
@@ -115,6 +116,8 @@ def _picked_message(picked: Picked) -> str:
 
 def _repeated_message(repeated: Repeated) -> str:
     says = [f"You picked {repeated.picked} more shift{pluralize(repeated.picked)}."]
+    if repeated.overtime:
+        says.append(f"They add {hours(repeated.overtime)} of overtime.")
     says += repeated.skipped[:REASONS_SHOWN]
     if more := len(repeated.skipped[REASONS_SHOWN:]):
         says.append(f"{more} more could not be picked.")

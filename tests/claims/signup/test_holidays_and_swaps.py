@@ -77,6 +77,14 @@ def test_a_claim_that_takes_someone_under_a_minimum_waits_for_approval(floor, pu
     assert "Leaves Denise Carter under the weekend minimum." in board
 
 
+def test_a_nurse_who_posts_such_a_shift_is_told_that_it_needs_approval(floor, published):
+    maria = floor.browser(floor.maria)
+
+    pages = [maria.tap(f"/shifts/{published(floor.maria, day).pk}/post/") for day in (SAT, MON)]
+
+    assert ["a claim will need approval" in page for page in pages] == [True, False]
+
+
 def test_a_unit_can_allow_that_and_a_charge_nurse_needs_no_reason(floor, published):
     assign_shift(by=floor.grace, shift=published(floor.maria, WED), to=floor.linh)
     floor.rules(commitment="notice")

@@ -14,6 +14,8 @@ from claims.signup.groups import regroup
 from claims.signup.periods import cancel_signup, change_closing, open_signup
 from claims.signup.publishing import start_over
 from claims.staff.refusals import Code
+from notifications.database import database_now
+from shiftswap.web.signup.forms import OpenForm
 from tests.support import floor as this_week
 from tests.support.refusals import refused
 from tests.support.scheduler import Scheduler
@@ -37,6 +39,7 @@ def test_bad_periods_are_refused_with_their_cause(floor, period):
         (Code.BAD_INPUT, "first day", {"closes_at": floor.at(LATER, "08:00")}),
         (Code.BAD_INPUT, "Wed Mar 10", {"groups": 4, "turn": timedelta(days=3)}),
         (Code.BAD_INPUT, "4 groups", {"groups": 5}),
+        (Code.BAD_INPUT, "only 24", {"minimums": {Minimum.WEEKEND: 25}}),
         (Code.NOT_YOURS, "scheduler", {"by": floor.grace}),
         (Code.BAD_INPUT, "no staffing needs", {"by": floor.outsider, "unit": floor.other_unit}),
     ]
@@ -146,6 +149,17 @@ def test_canceling_tells_those_who_picked_and_keeps_a_schedulers_own_edits(floor
     assert floor.texts(floor.denise) == []
     assert (period.days_of(floor.maria), period.days_of(floor.linh)) == ([], [TUE])
     assert "Sign up" not in floor.browser(floor.maria).read("/mine/")
+
+
+def test_the_form_suggests_a_period_that_follows_the_schedule_and_has_time_for_every_turn(floor):
+    Period(floor, groups=3, turn=timedelta(days=4), closes_at=floor.at(FIRST, "00:00"))
+    for nurse in (floor.maria, floor.denise):
+        floor.shift(nurse, LAST + WEEK)
+    floor.shift(floor.maria, LAST + 2 * WEEK)
+
+    form = OpenForm(None, floor.unit, database_now())
+
+    assert (form["first"].value(), form["closes_on"].value()) == (LATER + WEEK, FIRST - DAY)
 
 
 def test_the_next_period_takes_the_last_ones_minimums_in_proportion(floor):

@@ -155,7 +155,7 @@ def test_nobody_picks_beyond_their_fte_until_the_last_group_has_had_its_turn(flo
 
     for wait in 0, 3:
         floor.wait(days=wait)
-        with refused(Code.LIMIT, naming=["3 shifts", "Fri Mar 5 9a"]):
+        with refused(Code.LIMIT, naming=["FTE", "3", "Fri Mar 5 9a"]):
             period.pick(floor.maria, SAT)
     period.pick(floor.maria, THU, part=Part.NIGHT)
     floor.wait(days=1)
@@ -182,7 +182,7 @@ def test_a_week_is_repeated_where_there_is_room(floor):
     period.pick(floor.maria, MON, WED), period.pick(floor.denise, MON + WEEK)
     take_off(floor, floor.maria, WED + 2 * WEEK)
 
-    picked, [full, off] = repeat_week(by=floor.maria, signup=period.signup, first=SUN)
+    picked, _, [full, off] = repeat_week(by=floor.maria, signup=period.signup, first=SUN)
 
     assert period.days_of(floor.maria) == [MON, WED, WED + WEEK, MON + 2 * WEEK]
     assert (picked, "full" in full, "time off" in off) == (2, True, True)
@@ -212,6 +212,24 @@ def test_time_off_leaving_and_a_merge_free_their_spots(floor, period):
     assert (period.days_of(floor.maria), period.days_of(floor.linh)) == ([TUE], [THU, FRI])
 
 
+def test_a_claim_warns_of_the_picks_that_it_rules_out_and_gives_them_up(floor, period):
+    period.pick(floor.maria, MON, WED, THU), period.pick(floor.denise, WED)
+    posting = floor.vacancy(TUE, "19:00-07:00")
+
+    assert "Gives up the sign-up pick for Wed Mar 17." in floor.browser(floor.maria).read("/")
+    floor.claim(floor.maria, posting)
+
+    assert (period.days_of(floor.maria), period.left(WED)) == ([MON, THU], 1)
+
+
+def test_part_of_a_shift_does_not_count_as_one(floor):
+    period = Period(floor, minimums={Minimum.WEEKEND: 2})
+    period.employ(floor.maria, 0.9)
+    floor.shift(floor.maria, SUN, "15:00-19:30"), floor.shift(floor.maria, SAT, "07:00-15:00")
+
+    assert "1 of 6 shifts 1 of 2 weekend" in floor.browser(floor.maria).read("/signup/")
+
+
 def test_a_pick_is_still_a_pick_after_the_time_zone_is_corrected(floor, period):
     period.pick(floor.maria, MON)
 
@@ -230,6 +248,7 @@ def test_a_pick_is_not_a_shift(floor, period):
     assert "You picked Mon Mar 15 days." in page
     assert "confirmed" not in page.lower()
     assert "VEVENT" not in maria.get(f"/feed/{floor.maria.feed_token}/shifts.ics").text
+    assert "It is not a shift until" in maria.read(f"/days/{MON}/")
     assert "No upcoming shifts" in maria.read("/mine/")
     assert "No shifts in these weeks" in floor.browser(floor.grace).read("/schedule/")
     assert (floor.roster(), floor.texts(floor.maria)) == ([], [])

@@ -68,7 +68,7 @@ def test_someone_under_their_fte_goes_where_the_need_is_greatest(floor, week):
     [proposal] = place(week)
 
     assert proposal.says == "Added Maria Lopez's Thu Mar 18 7a – 7p."
-    assert proposal.reason == "They had 0 of 1 shifts. Thu Mar 18 days was 2 RN short."
+    assert proposal.reason == "They had 0 of 1 shift. Thu Mar 18 days was 2 RN short."
 
 
 def test_it_waits_for_sign_up_to_close(floor, week):
@@ -93,6 +93,19 @@ def test_a_crew_that_lacks_a_qualification_gets_whoever_has_it(floor, week):
     [proposal] = place(week)
 
     assert (week.days_of(floor.grace), "lacked Charge" in proposal.reason) == ([WED], True)
+
+
+def test_a_full_crew_makes_room_for_a_qualification_that_another_can_spare(floor, week):
+    only_needed_on(week, MON, TUE, count=2), week.need(1, role="", qualification="Charge")
+    floor.qualify(floor.grace, "Charge"), floor.qualify(floor.linh, "Charge")
+    week.need(3, weekdays=(MON.weekday(),))
+    week.pick(floor.grace, MON), week.pick(floor.linh, MON)
+    week.pick(floor.maria, TUE), week.pick(floor.denise, TUE)
+
+    place(week)
+
+    nurses = floor.grace, floor.linh, floor.maria, floor.denise
+    assert [week.days_of(nurse) for nurse in nurses] == [[MON], [TUE], [MON], [TUE]]
 
 
 def test_whoever_worked_a_holiday_last_time_is_spared_it(floor, week):

@@ -9,7 +9,7 @@ from claims.roster.models import Pick
 from claims.signup.picking import repeat_week
 from claims.signup.publishing import publish_signup
 from claims.staff.refusals import Code
-from claims.swaps.assignments import cancel_shift
+from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.models import Posting
 from notifications.channels.sms.gsm import segments_in
 from tests.claims.signup.test_opening import command
@@ -38,17 +38,17 @@ def test_one_text_says_which_picks_moved_and_each_move_is_counted(floor, period)
 
     publish(period)
 
-    out = "4 West: The Mar 14 to Mar 27 schedule is out."
+    out = "4 West: The Mar 14 to Mar 27 schedule is out. You have"
     assert floor.text(floor.maria).startswith(
-        f"{out} Your picks for Mar 15, Mar 19 moved. "
+        f"{out} 3 shifts. Picks moved or removed: Mar 15, Mar 19. "
         "You now work Tue Mar 16 7a-7p; Fri Mar 19 7p-Sat 7a. See "
     )
-    assert floor.text(floor.linh).startswith(f"{out} Your pick for Mar 20 moved. See ")
-    assert floor.text(floor.denise).startswith(f"{out} You got every shift that you picked. See ")
+    assert floor.text(floor.linh).startswith(f"{out} no shifts. Pick moved or removed: Mar 20. See")
+    assert floor.text(floor.denise).startswith(f"{out} 1 shift. You got all your picks. See ")
     assert floor.texts(floor.grace) == []
     moved = Counter(pick.person for pick in Pick.objects.filter(is_moved=True))
     assert moved == {floor.maria: 2, floor.linh: 1}
-    assert "Your pick for Sat Mar 20 moved" in floor.browser(floor.linh).read("/signup/")
+    assert "Your pick for Sat Mar 20 was moved" in floor.browser(floor.linh).read("/signup/")
     assert not floor.unit.draft_shifts.exists()
     with refused(Code.ALREADY_DONE):
         publish_signup(by=floor.pat, signup=period.signup, answers={})
@@ -66,8 +66,8 @@ def test_a_text_about_many_moves_counts_those_that_do_not_fit(floor):
 
     text = floor.text(floor.maria)
     assert segments_in(text) == 2
-    assert f"and {36 - text.count(',') - 1} more moved" in text
-    assert "Fri Jun 4 moved" in floor.browser(floor.maria).read(text.rpartition(" ")[2])
+    assert f"and {36 - text.count(',') - 1} more." in text
+    assert "Fri Jun 4 were moved" in floor.browser(floor.maria).read(text.rpartition(" ")[2])
 
 
 def test_a_pick_cannot_be_edited_or_published_while_sign_up_is_open(floor, period):
@@ -105,7 +105,8 @@ def test_publishing_a_period_leaves_the_rest_of_the_draft(floor, period):
     assert period.days_of(floor.linh) == [this_week.WED]
 
 
-def test_one_checkbox_posts_every_gap_once(floor):
+def test_one_checkbox_posts_every_gap_once_with_the_units_usual_hours(floor):
+    floor.shift(floor.linh, this_week.WED, "07:00-19:30")
     period = Period(floor, last=MON)
     period.need(1, role="", qualification="Charge", weekdays=(SUN.weekday(),))
     floor.qualify(floor.grace, "Charge"), floor.vacancy(MON, "19:00-07:00")
@@ -122,11 +123,14 @@ def test_one_checkbox_posts_every_gap_once(floor):
         for posting in Posting.objects.order_by("pk")
     ]
     assert posted == [(MON, []), (SUN, ["Charge"]), (MON, [])]
+    assert Posting.objects.latest("pk").ends_at == floor.at(MON, "19:30")
 
 
-def test_a_shift_claimed_since_stays_when_a_command_publishes_and_the_pick_moves(floor, period):
+def test_a_shift_given_since_stays_when_a_command_publishes_and_the_pick_moves(floor, period):
     period.pick(floor.maria, MON, WED)
-    floor.claim(floor.maria, floor.post(floor.denise, MON, "11:00-23:00")), floor.clear_texts()
+    assign_shift(
+        by=floor.grace, shift=floor.shift(floor.denise, MON, "11:00-23:00"), to=floor.maria
+    )
 
     assert "Picks moved: 1." in command("close_signup", "--publish")
 
@@ -135,7 +139,7 @@ def test_a_shift_claimed_since_stays_when_a_command_publishes_and_the_pick_moves
         "Maria Lopez: Wed Mar 17 7a – 7p",
     ]
     floor.wait(minutes=1)
-    assert "Your pick for Mar 15 moved." in floor.texts(floor.maria)[-1]
+    assert "removed: Mar 15." in floor.texts(floor.maria)[-1]
 
 
 def test_a_change_after_publishing_is_no_move(floor, period):
