@@ -85,7 +85,7 @@ async function refresh(done) {
 // A refusal or a warning stays in view while the edits that were typed after it go through.
 function say(messages) {
   const isPlain = messages.every(({ tone }) => !["error", "warning"].includes(tone));
-  if (!isPlain) problems.push(...messages);
+  if (!isPlain) problems[messages[0].tone === "error" ? "unshift" : "push"](...messages);
   const shown = problems.length ? problems : messages;
   const tone = ["error", "warning"].find((tone) => shown.some((message) => message.tone === tone));
   const says = [...new Set(shown.map(({ says }) => says))].join(" ");

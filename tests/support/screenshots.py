@@ -44,7 +44,7 @@ def take_all(browser, address):
     take(nurse, "day")
     nurse.goto("/signup/")
     for index in 0, 2:
-        nurse.locator(".spots [value=days]").nth(index).click()
+        nurse.locator(".spots button[value=days]").nth(index).click()
         nurse.get_by_text(f"{index // 2 + 1} of").first.wait_for()
     nurse.reload()
     take(nurse, "signup")
