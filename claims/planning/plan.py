@@ -14,7 +14,7 @@ from claims.planning.merging.grid_merge import GridMerge
 from claims.planning.merging.merge import Edit
 from claims.planning.remarks import notes_on, warnings_about
 from claims.roster.models import Leave, Pick, Shift
-from claims.roster.picks import not_kept, picks_by_person
+from claims.roster.picks import not_kept, picks_by_person, warning_about_signups
 from claims.rules.facts import Nurse, Slot
 from claims.rules.kinds import kind_for
 from claims.rules.policy import Policy
@@ -83,6 +83,9 @@ class Plan:
             self._ask_about_removals()
             interview.notes += notes_on(self.merge, self.outcome)
             interview.warnings += warnings_about(self.merge)
+            today = unit.clock.date_of(now)
+            if about_signups := warning_about_signups(unit, self.first_day, self.last_day, today):
+                interview.warnings.append(about_signups)
 
     @property
     def newcomers(self) -> dict[int, Details]:

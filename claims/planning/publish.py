@@ -11,6 +11,8 @@ from claims.planning.merging.merge import Edit
 from claims.planning.plan import OFFER_OPEN, Difference, Plan, subject_of
 from claims.roster.leave import save_leave
 from claims.roster.models import Leave, Listing, Shift
+from claims.roster.picks import release_as_scheduled
+from claims.rules.kinds import FLOOR
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -79,6 +81,13 @@ class _Publisher:
             moves = [self._move(edit, relisted, listings) for edit in plan.edits]
             moved = move_hours(change, *moves, on_flag=AlreadyListed())
             self._notify(event, moved)
+            if not plan.draft.signup:
+                added = (
+                    edit.after for edit in plan.edits if edit.after and edit.after.kind == FLOOR
+                )
+                release_as_scheduled(
+                    self.unit, ((entry.person_id, Span.of(entry)) for entry in added)
+                )
             vacancies += [
                 moved.current(move.shift) for move in moves if not (move.to or move.cancels)
             ]

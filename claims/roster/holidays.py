@@ -30,6 +30,9 @@ def set_holidays(
             raise Refusal(Code.BAD_INPUT, "Enter both a name and a date for your own holiday.")
         if new_day:
             name = read_name(new_name, what="holiday's name", longest=HOLIDAY_NAME_LENGTH)
+            if name.casefold() in map(str.casefold, known):
+                says = f"There is already a holiday named {name}. Choose another name."
+                raise Refusal(Code.IN_USE, says)
             holidays[name] = f"{new_day:%m-%d}"
         if len(holidays) > MOST_HOLIDAYS:
             raise Refusal(Code.LIMIT, f"A unit can have at most {MOST_HOLIDAYS} holidays.")

@@ -71,3 +71,25 @@ def state_of_picks(units: Iterable[Unit], today: date) -> str:
     return (
         "{count}.{last}".format(**picks.aggregate(count=Count("pk"), last=Max("pk"))) if ids else ""
     )
+
+
+def release_as_scheduled(unit: Unit, shifts: Iterable[tuple[int | None, Span]]) -> None:
+    """Release the picks that these people have now been given as published shifts."""
+    scheduled, picks = set(shifts), unpublished_picks().filter(spots__signup__unit=unit)
+    rows = (
+        picks.values_list("pk", "person", "starts_at", "ends_at") if unit.has_signups_until else ()
+    )
+    if same := [pk for pk, person_id, *hours in rows if (person_id, tuple(hours)) in scheduled]:
+        release(Pick.objects.filter(pk__in=same))
+
+
+def warning_about_signups(unit: Unit, first: date, last: date, today: date) -> str:
+    """Say what adding shifts on these dates does to a period that is not published yet."""
+    signups = (
+        unit.signups.unpublished(today).touching(first, last) if unit.has_signups_until else ()
+    )
+    names = " and ".join(signup.short_name for signup in signups)
+    return names and (
+        f"Some of these dates are in the sign-up for {names}. Shifts on them take up its spots "
+        "and replace no pick, so some days may be over."
+    )

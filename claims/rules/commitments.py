@@ -15,6 +15,7 @@ from claims.rules.facts import Slot
 from claims.rules.kinds import CLASS, WITH_PATIENTS
 from claims.staff.formats.local_time import LocalClock, dates_from
 
+COMMITMENT = "commitment"  # the rule that a swap keeps its giver's minimums
 FULL_TIME_WEEK = timedelta(hours=40)
 # A day counts with more hours than this, so covering part of a shift meets no minimum.
 PART_OF_A_SHIFT = timedelta(hours=4, minutes=30)

@@ -46,9 +46,16 @@ def date_of_holiday(name: str, stored: str, year: int) -> date:
 
 def holidays_between(holidays: Mapping[str, str], first: date, last: date) -> dict[date, str]:
     """Return the name of each of a unit's holidays on these dates, in order."""
+    found: dict[date, str] = {}
+    for day, name in dated_holidays(holidays, first, last):
+        found[day] = f"{found[day]} and {name}" if day in found else name
+    return found
+
+
+def dated_holidays(holidays: Mapping[str, str], first: date, last: date) -> list[tuple[date, str]]:
     dated = (
         (date_of_holiday(name, stored, year), name)
         for name, stored in holidays.items()
         for year in range(first.year, last.year + 1)
     )
-    return {day: name for day, name in sorted(dated) if first <= day <= last}
+    return [(day, name) for day, name in sorted(dated) if first <= day <= last]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from claims.rules import fatigue, fitness
+from claims.rules.commitments import COMMITMENT
 from claims.rules.facts import JobRequirements, Nurse, Slot, whole_workdays, worked
 from claims.rules.kinds import ON_CALL
 from claims.rules.overtime import NOTHING, Timesheet, pay_periods_around
@@ -84,12 +85,17 @@ class Verdict:
     def for_trade(self) -> "Verdict":
         """Return the part of the verdict that applies whichever shift is given in return."""
         return self.without(
-            "overlap", "on call", "rest", "stretch", "week", "run", "overtime", "commitment"
+            "overlap", "on call", "rest", "stretch", "week", "run", "overtime", COMMITMENT
         )
 
     def about(self, name: str) -> list[Finding]:
-        """Return the findings with the person's name in front of each reason."""
-        return [replace(finding, reason=f"{name}: {finding.reason}") for finding in self.findings]
+        """Return the findings with the person's name in front of each that is about them."""
+        return [
+            finding
+            if finding.rule == COMMITMENT
+            else replace(finding, reason=f"{name}: {finding.reason}")
+            for finding in self.findings
+        ]
 
 
 def judge(

@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from claims.planning.grid.editing import Editor
 from claims.planning.grid.publishing import draft_rows
-from claims.planning.grid.undoing import take_back
+from claims.planning.grid.undoing import CannotGoBack, take_back
 from claims.roster.models import DraftShift, DraftStep, SignUp
 from claims.signup.periods import changing_signup, require_closed
 from claims.signup.placing import Proposal, propose
@@ -18,6 +20,11 @@ from claims.staff.refusals import AlreadyDone
 from claims.swaps.texts import describe
 
 ANSWERED = "That has already been accepted, undone or edited."
+
+
+class Undone(NamedTuple):
+    done: int
+    kept: list[str]  # why each other proposal was not undone
 
 
 @dataclass
@@ -59,13 +66,23 @@ def accept_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -
         return count
 
 
-def undo_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -> int:
+def undo_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -> Undone:
+    """Undo as many as can be. A moved pick cannot go back to hours that have since been taken."""
     with changing_signup(signup, by=by) as (change, signup):
+        editor = Editor(by, change.unit, change.now)
         steps = proposals_in(signup, change.now).filter(pk__in=step_ids)
         if not (count := steps.count()):
             raise AlreadyDone(ANSWERED)
-        take_back(Editor(by, change.unit, change.now), steps)
-        return count
+        kept: dict[int, str] = {}
+        while True:
+            try:
+                with transaction.atomic():
+                    take_back(editor, steps.exclude(pk__in=kept))
+                return Undone(count - len(kept), list(kept.values()))
+            except CannotGoBack as refusal:
+                kept[refusal.step_id] = str(refusal)
+                if len(kept) == count:
+                    raise
 
 
 def proposals_in(signup: SignUp, now: datetime) -> QuerySet[DraftStep]:

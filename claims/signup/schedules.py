@@ -1,10 +1,11 @@
 """This module loads each person's schedule as it would be if every draft were published."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache
+from itertools import chain
 from statistics import mode
 
 from django.db.models import Q
@@ -37,6 +38,7 @@ class NurseSchedule:
     commitments: Commitments
     nurse: Nurse
     lengths: dict[Part, timedelta]  # of the shifts that their role is needed for, in whole hours
+    other_homes: Collection[str]  # the names of the other units whose staff they are on
 
     @property
     def shifts_here(self) -> list[Slot]:
@@ -54,9 +56,10 @@ class NurseSchedule:
 
     @property
     def progress(self) -> Progress:
-        lengths = self.lengths
+        """Count a shift that they floated, but not one on another unit of their own."""
+        lengths, shifts = self.lengths, self.nurse.shifts
         return self.commitments.progress(
-            self.shifts_here,
+            [slot for slot in shifts if slot.shift_id and slot.unit not in self.other_homes],
             self.unit.clock,
             fte=self.member.fte,
             shift_length=lengths.get(self.usual_part or min(lengths, default=Part.DAY), 12 * HOUR),
@@ -92,13 +95,21 @@ def schedules_of(
     bookings = Bookings(people, start, end)
     drafted, edited = _drafts(unit, people) if with_drafts else ({}, set())
     lengths = cache(lambda role: _shift_lengths(unit, role))
+    slots = chain(*bookings.slots.values(), *drafted.values())
+    homes = _other_homes(unit, people) if any(slot.unit != unit.name for slot in slots) else {}
     found = {}
     for member in members:
         nurse = bookings.nurse(member)
         kept = (slot for slot in nurse.shifts if slot.shift_id not in edited)
         nurse = replace(nurse, shifts=(*kept, *drafted.get(member.person_id, ())))
         found[member.person_id] = NurseSchedule(
-            member, unit, policy, commitments, nurse, lengths(member.role.name)
+            member,
+            unit,
+            policy,
+            commitments,
+            nurse,
+            lengths(member.role.name),
+            homes.get(member.person_id, ()),
         )
     return found
 
@@ -116,6 +127,14 @@ def _drafts(unit: Unit, people: list[int]) -> tuple[dict[int, list[Slot]], set[i
         if holder_id and not removes:
             drafted[holder_id].append(_draft_slot(units[unit_id], Span(start, end), -pk, kind))
     return drafted, edited
+
+
+def _other_homes(unit: Unit, people: list[int]) -> dict[int, list[str]]:
+    members = Membership.objects.current().filter(person__in=people).exclude(unit=unit)
+    found = defaultdict(list)
+    for person_id, name in members.values_list("person", "unit__name"):
+        found[person_id].append(name)
+    return found
 
 
 def _draft_slot(unit: Unit, hours: Hours, shift_id: int, kind: str) -> Slot:

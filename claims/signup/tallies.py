@@ -10,7 +10,7 @@ from typing import NamedTuple
 from claims.roster.models import DraftShift, DraftStep, Pick, Shift, SignUp
 from claims.roster.picks import not_kept, picks_by_person
 from claims.rules.commitments import Commitments, Progress
-from claims.rules.holidays import date_of_holiday, holidays_between
+from claims.rules.holidays import date_of_holiday, dated_holidays
 from claims.signup.schedules import NurseSchedule, schedules_of
 from claims.staff.models import Membership, Unit
 from claims.swaps.judging import member_of
@@ -102,13 +102,13 @@ def _earlier_moves(signup: SignUp) -> Counter[int]:
 
 def worked_last_time(unit: Unit, first: date, last: date) -> dict[date, set[int]]:
     """For each holiday on these dates, return the ids of the staff who worked it a year before."""
-    found = {}
-    for day, name in holidays_between(unit.holidays, first, last).items():
+    found: dict[date, set[int]] = {}
+    for day, name in dated_holidays(unit.holidays, first, last):
         before = date_of_holiday(name, unit.holidays[name], day.year - 1)
         hours = unit.clock.instant(before), unit.clock.instant(before + timedelta(days=2))
         shifts = Shift.objects.during(*hours).on_the_floor().filter(workday=before)
         own_staff = shifts.filter(holder__memberships__unit=unit)
-        found[day] = set(own_staff.values_list("holder", flat=True))
+        found.setdefault(day, set()).update(own_staff.values_list("holder", flat=True))
     return found
 
 

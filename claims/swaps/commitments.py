@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from claims.roster.models import Shift, SignUp
-from claims.rules.commitments import Minimum, days_that_count, is_weekend
+from claims.rules.commitments import COMMITMENT, Minimum, days_that_count, is_weekend
 from claims.rules.facts import Slot
 from claims.rules.holidays import holidays_between
 from claims.rules.kinds import FLOOR
@@ -14,7 +14,6 @@ from claims.rules.policy import Finding, Level, Policy
 from claims.staff.models import Unit
 from claims.swaps.models import Posting
 
-COMMITMENT = "commitment"
 KEPT_IN_SWAPS = [Minimum.WEEKEND, Minimum.HOLIDAY]
 
 
@@ -27,7 +26,14 @@ class Minimums:
         self._hours_in = cache(self._load_hours)
 
     def findings(self, shift: Shift, given: Slot, in_return: Sequence[Slot]) -> Iterator[Finding]:
-        """Judge these hours leaving the shift's holder."""
+        for minimum in self.broken(shift, given, in_return):
+            says = f"Leaves {shift.holder} under the {minimum} minimum."
+            yield Finding(COMMITMENT, self.policy.commitment, says)
+
+    def broken(
+        self, shift: Shift, given: Slot, in_return: Sequence[Slot] = ()
+    ) -> Iterator[Minimum]:
+        """Yield the minimums that the shift's holder would break by giving up these hours."""
         unit, day = self.unit, shift.workday
         if shift.kind != FLOOR or day > (unit.has_signups_until or date.min):
             return
@@ -44,8 +50,7 @@ class Minimums:
                 days = commitments.days_for[minimum]
                 had, due = len(days & before), commitments.minimums.get(minimum, 0)
                 if len(days & after) < min(had, due):
-                    says = f"Leaves {shift.holder} under the {minimum} minimum."
-                    yield Finding(COMMITMENT, self.policy.commitment, says)
+                    yield minimum
 
     def _load_hours(self, signup: SignUp) -> dict[int | None, dict[date, timedelta]]:
         """Return the hours that people work on those days. A day that they float counts too."""
@@ -67,6 +72,7 @@ def warning_on_posting(posting: Posting) -> str:
     if posting.wants_trade or policy.commitment < Level.REVIEW:
         return ""
     hours = shift.slot.part(posting.starts_at, posting.ends_at)
-    if not any(Minimums(posting.unit, policy).findings(shift, hours, in_return=())):
-        return ""
-    return "You need this shift for your weekend or holiday minimum, so a claim will need approval."
+    broken = " and ".join(Minimums(posting.unit, policy).broken(shift, hours))
+    return (
+        broken and f"You need this shift for your {broken} minimum, so a claim will need approval."
+    )

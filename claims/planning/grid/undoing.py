@@ -10,6 +10,14 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 EDITED_SINCE = "That shift has been edited again since, so nothing was undone."
 
 
+class CannotGoBack(Refusal):
+    """A shift that a step replaced no longer fits."""
+
+    def __init__(self, step_id: int, refusal: Refusal) -> None:
+        super().__init__(refusal.code, f"A shift cannot be put back. {refusal}")
+        self.step_id = step_id
+
+
 def last_step_of(author: Person, unit: Unit) -> DraftStep | None:
     """Return what Undo would take back. Proposals have their own page."""
     return unit.draft_steps.undoable().filter(author=author, reason="").order_by("pk").last()
@@ -40,7 +48,10 @@ def take_back(editor: Editor, steps: QuerySet[DraftStep]) -> None:
     replaced.update(replaced_by=None)
     DraftStep.objects.filter(pk__in=ids).delete()
     for row in restored:
-        editor.require_fits(row)
+        try:
+            editor.require_fits(row)
+        except Refusal as refusal:
+            raise CannotGoBack(row.replaced_by_id or 0, refusal) from None
     for shift in published:
         if shift and shift.pk not in edited_ids:
             editor.require_fits(shift)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Count, F, Q, Sum
 
+from claims.rules.commitments import COMMITMENT
 from claims.rules.filling import CallOrderFacts
 from claims.rules.overtime import NOTHING, daily_limit, pay_periods_around, weekly_limit
 from claims.rules.policy import Policy
@@ -14,7 +15,6 @@ from claims.rules.verdict import RULES_FOR_EVERY_CLAIM
 from claims.rules.wishes import Wish
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person
-from claims.swaps.commitments import COMMITMENT
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import Colleague
 from claims.swaps.filling.recent import offers_toward_cap

@@ -71,7 +71,10 @@ def changed(
         gained = [hours for hours in gained if picked and Span.of(hours) not in picked]
         opening = period.opening(room - len(_list_changes(unit, gained, lost, 0)))
     counts = range(MOST_LISTED - posting_closed - swap_off, -1, -1)
-    wordings = (opening + _list_changes(unit, gained, lost, count) for count in counts)
+    wordings = (
+        opening + _list_changes(unit, gained, lost, count, beside_picks=bool(period))
+        for count in counts
+    )
     says = _first_that_fits(wordings, room) + ending
     text = compose(
         unit=unit,
@@ -91,11 +94,21 @@ def changed(
     )
 
 
-def _list_changes(unit: Unit, gained: Sequence[Hours], lost: Sequence[Hours], count: int) -> str:
+def _list_changes(
+    unit: Unit,
+    gained: Sequence[Hours],
+    lost: Sequence[Hours],
+    count: int,
+    *,
+    beside_picks: bool = False,
+) -> str:
     """Describe the first `count` changes, and count the others."""
     everything = sorted([*gained, *lost], key=lambda hours: hours.starts_at)
     listed = everything[:count]
-    says = hours_worked(unit, [span for span in listed if span in gained], "now ", "; ")
+    added = [span for span in listed if span in gained]
+    says = hours_worked(unit, added, "now ", "; ")
+    if beside_picks and added:  # "You now work" would read as their whole schedule.
+        says = f" Added: {'; '.join(when(unit, span) for span in added)}."
     if hours := [when(unit, span) for span in listed if span in lost]:
         says += f" You are not working {'; '.join(hours)}."
     if more := len(everything) - len(listed):

@@ -10,14 +10,13 @@ from django.db.models import Exists, OuterRef, Q
 
 from claims.roster.models import Shift, ShiftQuerySet
 from claims.roster.wishes import wishlists_for_offers
-from claims.rules.commitments import is_weekend
+from claims.rules.commitments import COMMITMENT, is_weekend
 from claims.rules.kinds import COVERABLE
 from claims.rules.overtime import first_of_workweek
 from claims.rules.policy import Level, Policy
 from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Role
-from claims.swaps.commitments import COMMITMENT
 from claims.swaps.judging import Judge, combine_trade_verdicts
 from claims.swaps.models import Claim, Posting, Trade
 

@@ -23,6 +23,7 @@ from claims.planning.grid.publishing import (
 from claims.planning.grid.sketch import DAY, WEEK
 from claims.planning.plan import Plan
 from claims.roster.models import SignUp
+from claims.roster.picks import warning_about_signups
 from claims.sheets.interview import About, Interview, Unsettled
 from claims.staff.models import Access, Person, Unit
 from claims.staff.people import staff_of
@@ -62,15 +63,17 @@ def copy(request: SignedIn, unit: Unit) -> HttpResponse:
     form = CopyForm(
         posted(request), unit, initial={"first": first, "until": first + 2 * WEEK - DAY}
     )
-    if form.is_valid() and submit(
-        request,
-        lambda: copy_forward(by=scheduler, unit=unit, **form.cleaned_data),
-        _copied_message,
-        form=form,
-    ):
-        typed = form.cleaned_data
+    if form.is_valid():
+        typed, today = form.cleaned_data, unit.clock.date_of(timezone.now())
         first_copied = typed["first"] + typed["weeks"] * WEEK
-        return redirect(f"{reverse('schedule', args=[unit.pk])}?from={first_copied}")
+        if submit(
+            request,
+            lambda: copy_forward(by=scheduler, unit=unit, **typed),
+            _copied_message,
+            form=form,
+            warning=lambda _: warning_about_signups(unit, first_copied, typed["until"], today),
+        ):
+            return redirect(f"{reverse('schedule', args=[unit.pk])}?from={first_copied}")
     page = {
         "form": form,
         "unit": unit,

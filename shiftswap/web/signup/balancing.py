@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from claims.planning.plan import OFFER_OPEN
+from claims.roster.models import SignUp
 from claims.signup.proposals import (
     accept_proposals,
     place_the_rest,
@@ -52,15 +53,7 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
     """List the proposals. A POST accepts or undoes those whose ids its button carries."""
     signup, now = signup_or_404(unit, signup_id), timezone.now()
     if request.method == "POST":
-        is_undo = "undo" in request.POST
-        typed = request.POST.get("undo") or request.POST.get("accept", "")
-        step_ids = list(map(int, re.findall("[0-9]{1,18}", typed)))
-        action, done = (undo_proposals, "Undone") if is_undo else (accept_proposals, "Accepted")
-        is_done = submit(
-            request,
-            lambda: action(by=request.viewer.person, signup=signup, step_ids=step_ids),
-            lambda count: done if request.htmx else f"{done}: {count} proposal{pluralize(count)}.",
-        )
+        is_done = _answer_proposals(request, signup)
         if request.htmx:  # The answer takes the place of that row's buttons.
             return render(
                 request,
@@ -83,6 +76,27 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "owing": [standing for standing in standings if standing.progress.owes],
     }
     return render(request, "signup/proposals.html", page)
+
+
+def _answer_proposals(request: SignedIn, signup: SignUp) -> bool:
+    typed = request.POST.get("undo") or request.POST.get("accept", "")
+    step_ids, scheduler = list(map(int, re.findall("[0-9]{1,18}", typed))), request.viewer.person
+
+    def says(done: str, count: int) -> str:
+        return done if request.htmx else f"{done}: {count} proposal{pluralize(count)}."
+
+    if "undo" in request.POST:
+        return submit(
+            request,
+            lambda: undo_proposals(by=scheduler, signup=signup, step_ids=step_ids),
+            lambda undone: says("Undone", undone.done),
+            warning=lambda undone: "\n".join(undone.kept),
+        )
+    return submit(
+        request,
+        lambda: accept_proposals(by=scheduler, signup=signup, step_ids=step_ids),
+        lambda count: says("Accepted", count),
+    )
 
 
 @for_unit(Access.SCHEDULER)

@@ -32,6 +32,12 @@ def test_holidays_fall_on_the_day_itself():
     ]
 
 
+def test_two_holidays_on_one_day_are_both_named():
+    day = date(2027, 3, 28)
+
+    assert holidays_between({"Easter": "", "Ours": "03-28"}, day, day) == {day: "Easter and Ours"}
+
+
 def test_calendars_mark_a_holiday_and_only_a_scheduler_sees_who_worked_it_last_time(floor):
     pat, maria = floor.browser(floor.pat), floor.browser(floor.maria)
     (
@@ -51,6 +57,8 @@ def test_calendars_mark_a_holiday_and_only_a_scheduler_sees_who_worked_it_last_t
     assert "last time" not in maria.read("/schedule/")
     with refused(Code.BAD_INPUT, naming="date"):
         set_holidays(by=floor.pat, unit=floor.unit, names=[], new_name="Undated")
+    with refused(Code.IN_USE, naming="christmas day"):
+        set_holidays(by=floor.pat, unit=floor.unit, names=[], new_name="christmas day", new_day=TUE)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from datetime import time
 import pytest
 
 from claims.crews.needs import adjust_need
+from claims.floating.floats import float_nurse
 from claims.planning.grid.editing import add_draft_shift
 from claims.planning.grid.sketch import DAY, WEEK
 from claims.records.placement import Part
@@ -217,6 +218,9 @@ def test_a_claim_warns_of_the_picks_that_it_rules_out_and_gives_them_up(floor, p
     posting = floor.vacancy(TUE, "19:00-07:00")
 
     assert "Gives up the sign-up pick for Wed Mar 17." in floor.browser(floor.maria).read("/")
+    assert "Gives up the sign-up pick" in floor.browser(floor.maria).read(
+        f"/postings/{posting.pk}/parts/"
+    )
     floor.claim(floor.maria, posting)
 
     assert (period.days_of(floor.maria), period.left(WED)) == ([MON, THU], 1)
@@ -228,6 +232,28 @@ def test_part_of_a_shift_does_not_count_as_one(floor):
     floor.shift(floor.maria, SUN, "15:00-19:30"), floor.shift(floor.maria, SAT, "07:00-15:00")
 
     assert "1 of 6 shifts 1 of 2 weekend" in floor.browser(floor.maria).read("/signup/")
+
+
+def test_a_floated_shift_counts_but_not_one_on_another_unit_of_their_own(floor, period):
+    (
+        floor.also_works_on(floor.other_unit, floor.denise),
+        floor.shift(floor.denise, SAT, unit=floor.other_unit),
+    )
+    float_nurse(by=OPERATOR, shift=floor.shift(floor.maria, SAT), to=floor.other_unit)
+
+    grid = floor.browser(floor.pat).read(f"/schedule/?from={FIRST}")
+
+    assert "Maria Lopez 1 shift 1 wknd" in grid
+    assert "Denise Carter 0 shifts 0 wknd" in grid
+
+
+def test_an_upload_warns_of_the_sign_up_and_takes_the_place_of_an_identical_pick(floor, period):
+    period.pick(floor.maria, MON, WED)
+
+    plan = floor.publish(f"Name,{MON},{TUE}\nMaria Lopez,7a-7p,\nDenise Carter,,7a-7p")
+
+    assert "the sign-up for Mar 14 to Mar 27" in plan.interview.warnings[-1]
+    assert (period.days_of(floor.maria), period.left(MON)) == ([WED], 1)
 
 
 def test_a_pick_is_still_a_pick_after_the_time_zone_is_corrected(floor, period):

@@ -192,8 +192,21 @@ def test_each_proposal_is_accepted_or_undone_on_its_own(floor, week):
     answer = {"by": floor.pat, "signup": week.signup}
 
     accept_proposals(**answer, step_ids=[first.pk])
-    assert undo_proposals(**answer, step_ids=[move.pk, first.pk, second.pk]) == 2
+    assert undo_proposals(**answer, step_ids=[move.pk, first.pk, second.pk]) == (2, [])
 
     assert (week.days_of(floor.maria), len(week.days_of(floor.linh))) == ([MON], 1)
     with refused(Code.ALREADY_DONE):
         accept_proposals(**answer, step_ids=[second.pk])
+
+
+def test_undoing_all_keeps_only_a_proposal_whose_pick_cannot_go_back(floor, week):
+    week.pick(floor.maria, MON), floor.shift(floor.maria, MON, "11:00-23:00")
+    week.employ(floor.linh, ONE_SHIFT)
+    removal, addition = place(week)
+    answer = {"by": floor.pat, "signup": week.signup}
+
+    done, [why] = undo_proposals(**answer, step_ids=[removal.pk, addition.pk])
+
+    assert (done, "Maria Lopez" in why, floor.unit.draft_shifts.count()) == (1, True, 0)
+    with refused(Code.OVERLAP, naming="Maria Lopez"):
+        undo_proposals(**answer, step_ids=[removal.pk])

@@ -41,7 +41,7 @@ def test_one_text_says_which_picks_moved_and_each_move_is_counted(floor, period)
     out = "4 West: The Mar 14 to Mar 27 schedule is out. You have"
     assert floor.text(floor.maria).startswith(
         f"{out} 3 shifts. Picks moved or removed: Mar 15, Mar 19. "
-        "You now work Tue Mar 16 7a-7p; Fri Mar 19 7p-Sat 7a. See "
+        "Added: Tue Mar 16 7a-7p; Fri Mar 19 7p-Sat 7a. See "
     )
     assert floor.text(floor.linh).startswith(f"{out} no shifts. Pick moved or removed: Mar 20. See")
     assert floor.text(floor.denise).startswith(f"{out} 1 shift. You got all your picks. See ")
