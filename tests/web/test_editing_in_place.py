@@ -2,24 +2,10 @@
 
 import re
 
-import pytest
-
 from claims.planning.grid.undoing import EDITED_SINCE
-from claims.staff.models import Access
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.people.orientation import set_orientation
 from tests.support.floor import FRI, NIGHT, SAT, THU, WED
-from tests.support.scheduler import Scheduler
-
-
-@pytest.fixture
-def pat(floor):
-    return Scheduler(floor, floor.pat)
-
-
-@pytest.fixture
-def sam(floor):
-    return Scheduler(floor, floor.hire("Sam Reyes", role="Manager", access=Access.SCHEDULER))
 
 
 def test_the_letters_are_those_of_the_units_own_files(floor, pat):

@@ -9,23 +9,11 @@ from claims.roster.leave import set_leave
 from claims.roster.models import DraftShift, Shift
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.staff.models import Access
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.checks import CHANGED_MEANWHILE
 from claims.swaps.models import Posting
 from claims.swaps.time_zones import correct_time_zone
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, THU, WED, times
-from tests.support.scheduler import Scheduler
-
-
-@pytest.fixture
-def pat(floor):
-    return Scheduler(floor, floor.pat)
-
-
-@pytest.fixture
-def sam(floor):
-    return Scheduler(floor, floor.hire("Sam Reyes", role="Manager", access=Access.SCHEDULER))
 
 
 def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor):

@@ -7,19 +7,7 @@ from claims.records.to_enter import still_to_enter
 from claims.roster.models import Shift
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
-from claims.staff.models import Access
 from tests.support.floor import DAY, FRI, NIGHT, SAT, THU, WED, times
-from tests.support.scheduler import Scheduler
-
-
-@pytest.fixture
-def pat(floor):
-    return Scheduler(floor, floor.pat)
-
-
-@pytest.fixture
-def sam(floor):
-    return Scheduler(floor, floor.hire("Sam Reyes", role="Manager", access=Access.SCHEDULER))
 
 
 class TestMeanwhile:
