@@ -188,6 +188,16 @@ class TestMeanwhile:
         assert "1/2short" in page
         assert "Some of those shifts have changed since" in page
 
+    def test_so_does_one_whose_new_shift_covers_two_draft_shifts(self, floor, pat):
+        add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times("13:00-17:00"), role="RN"))
+        pat.add(floor.linh, WED, "08:00-12:00"), pat.add(floor.linh, WED, "13:00-17:00")
+        floor.shift(floor.linh, WED)
+
+        page = pat.browser.read("/schedule/")
+
+        assert "1/2short" in page
+        assert "2/2" not in page
+
     def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
         posting = floor.post(floor.maria, WED)
         assert "have changed since" not in pat.do("remove", floor.maria, WED)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 from zlib import crc32
@@ -84,11 +83,16 @@ class GridSchedule:
         found: set[int] = set()
         for person_id, duties in self.standing.items() if self.draft_shifts else ():
             in_order = sorted(duties, key=attrgetter("starts_at")) if person_id else []
-            for earlier, later in pairwise(in_order):
-                newest = min(earlier.pk, later.pk)
-                if newest < 0 and later.starts_at < busy_until(self.unit, *earlier.hours):
-                    found.add(newest)
-        return found
+            running: list[Duty] = []
+            for duty in in_order:
+                running = [
+                    earlier
+                    for earlier in running
+                    if duty.starts_at < busy_until(self.unit, *earlier.hours)
+                ]
+                found.update(min(earlier.pk, duty.pk) for earlier in running)  # the newer draft
+                running.append(duty)
+        return {pk for pk in found if pk < 0}
 
     @cached_property
     def overtaken(self) -> list[DraftShift]:
