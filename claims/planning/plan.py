@@ -178,7 +178,7 @@ class Plan:
         return {person_id: picks for person_id, picks in moved.items() if picks}
 
     @property
-    def picks_moved(self) -> list[str]:
+    def moved_pick_lines(self) -> list[str]:
         """Describe each person's moved picks."""
         days = {
             self.people[pk].person: ", ".join(self.unit.clock.day(pick.starts_at) for pick in picks)

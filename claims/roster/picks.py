@@ -66,7 +66,7 @@ def not_kept(picks: Iterable[Pick], shifts: Iterable[Hours]) -> list[Pick]:
 
 def state_of_picks(units: Iterable[Unit], today: date) -> str:
     """Return a token that changes with any pick on these units. Their versions do not."""
-    ids = [unit.pk for unit in units if today <= (unit.has_signups_until or date.min)]
+    ids = [unit.pk for unit in units if unit.has_signups_on_or_after(today)]
     picks = unpublished_picks().filter(spots__signup__unit__in=ids)
     return (
         "{count}.{last}".format(**picks.aggregate(count=Count("pk"), last=Max("pk"))) if ids else ""

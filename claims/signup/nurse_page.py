@@ -46,9 +46,7 @@ class Week(NamedTuple):
 def current_signups(viewer: Viewer, now: datetime) -> list[SignUp]:
     """Return the periods on the viewer's own units that are not over, with any open ones first."""
     today = viewer.today(now)
-    units = {
-        unit.pk: unit for unit in viewer.own_units if today <= (unit.has_signups_until or date.min)
-    }
+    units = {unit.pk: unit for unit in viewer.own_units if unit.has_signups_on_or_after(today)}
     signups = list(SignUp.objects.filter(unit__in=units, last__gte=today)) if units else []
     for signup in signups:
         signup.unit = units[signup.unit_id]
@@ -66,14 +64,14 @@ def link_to_signup(viewer: Viewer, now: datetime) -> Link | None:
     for signup in current_signups(viewer, now):
         member = viewer.memberships[signup.unit_id]
         if not signup.published_at and member.role.name in roles_with_needs(signup.unit):
-            starts = signup.turn_starts(signup.turn_of(member.signup_group))
+            starts = signup.opens_for(member.signup_group)
             return Link(signup, signup.is_open(now), starts if starts > now else None)
     return None
 
 
 def picks_on(viewer: Viewer, day: date) -> list[Pick]:
     """Return the viewer's picks on a day that is not published yet."""
-    if all(day > (unit.has_signups_until or date.min) for unit in viewer.own_units):
+    if not any(unit.has_signups_on_or_after(day) for unit in viewer.own_units):
         return []
     picks = unpublished_picks().filter(person=viewer.person, spots__day=day)
     return list(picks.select_related("spots__signup__unit"))
@@ -86,7 +84,7 @@ class SignUpCalendar:
         self, signup: SignUp, member: Membership, now: datetime, part: Part | None
     ) -> None:
         self.signup, self.unit, self.is_open = signup, signup.unit, signup.is_open(now)
-        self.turn_starts = signup.turn_starts(signup.turn_of(member.signup_group))
+        self.turn_starts = signup.opens_for(member.signup_group)
         self.can_pick = self.is_open and now >= self.turn_starts
         self.picks = list(signup.picks.filter(person=member.person_id).order_by("starts_at"))
         starts = (self.unit.clock.local(pick.starts_at) for pick in self.picks)

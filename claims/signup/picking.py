@@ -92,7 +92,7 @@ def repeat_week(*, by: Person, signup: SignUp, first: date) -> Repeated:
 
 
 def _require_turn(signup: SignUp, member: Membership, now: datetime) -> None:
-    clock, starts = signup.unit.clock, signup.turn_starts(signup.turn_of(member.signup_group))
+    clock, starts = signup.unit.clock, signup.opens_for(member.signup_group)
     if not signup.is_open(now):
         says = f"Sign-up closed {clock.moment(signup.closes_at)}. Ask your scheduler about changes."
         raise Refusal(Code.TOO_LATE, says)

@@ -87,9 +87,8 @@ def undo_proposals(*, by: Person, signup: SignUp, step_ids: Collection[int]) -> 
 
 def proposals_in(signup: SignUp, now: datetime) -> QuerySet[DraftStep]:
     """Return the proposals that nobody has accepted, undone or edited, with moves first."""
-    rows = draft_rows(signup.unit, now, signup)
-    in_period = Q(pk__in=rows.values("added_by")) | Q(pk__in=rows.values("replaced_by"))
-    return signup.unit.draft_steps.undoable().filter(in_period).exclude(reason="").order_by("pk")
+    steps = signup.unit.draft_steps.that_changed(draft_rows(signup.unit, now, signup))
+    return steps.undoable().exclude(reason="").order_by("pk")
 
 
 def proposals_by_person(signup: SignUp, now: datetime) -> list[ProposalsFor]:

@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from claims.planning.grid.publishing import delete_rows, draft_rows, publish_grid_draft
-from claims.planning.grid.sketch import GridSchedule
 from claims.planning.plan import OFFER_OPEN, Plan
 from claims.records.gaps import Gaps
 from claims.roster.models import DraftShift, DraftShiftQuerySet, Pick, SignUp
 from claims.signup.periods import changing_signup, require_closed
+from claims.signup.spots import coverage_with
 from claims.staff.changes import Actor, Change
 from claims.staff.formats.local_time import Span
 
@@ -53,7 +53,7 @@ def start_over(*, by: Actor, signup: SignUp, seen: str = "") -> None:
 
 
 def gaps_in(signup: SignUp, draft: DraftShiftQuerySet, now: datetime) -> Gaps:
-    return Gaps(GridSchedule(signup.unit, draft, now, signup.first, len(signup.dates)).coverage)
+    return Gaps(coverage_with(signup, draft, now))
 
 
 def count_gaps(signup: SignUp, now: datetime) -> int:

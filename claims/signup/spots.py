@@ -7,7 +7,8 @@ from typing import cast
 from django.core.cache import caches
 
 from claims.planning.grid.sketch import GridSchedule
-from claims.records.placement import Part
+from claims.records.coverage import Coverage
+from claims.records.placement import CrewKey, Part
 from claims.records.staffing import Staffing
 from claims.roster.models import DraftShiftQuerySet, SignUp
 from claims.rules.headcount import Stretch
@@ -40,7 +41,7 @@ class Spot:
         return f"{day_name(self.day)} {self.part.plural}"
 
 
-SpotsByCrew = dict[tuple[date, Part], Spot]
+SpotsByCrew = dict[CrewKey, Spot]
 
 
 def spots_to_pick(signup: SignUp, role: Role, now: datetime) -> SpotsByCrew:
@@ -49,7 +50,7 @@ def spots_to_pick(signup: SignUp, role: Role, now: datetime) -> SpotsByCrew:
 
     def before_any_picks() -> SpotsByCrew:
         not_picked = unit.draft_shifts.exclude(pk__in=unit.draft_shifts.picked())
-        return spots_for(signup, staffing_with(signup, not_picked, now), role.name)
+        return spots_for(signup, coverage_with(signup, not_picked, now).staffing, role.name)
 
     key = f"spots:{signup.pk}:{role.pk}:{unit.version}:{now:%d%H%M}"
     spots = cast(SpotsByCrew, caches["local"].get_or_set(key, before_any_picks))
@@ -59,8 +60,8 @@ def spots_to_pick(signup: SignUp, role: Role, now: datetime) -> SpotsByCrew:
     return spots
 
 
-def staffing_with(signup: SignUp, draft: DraftShiftQuerySet, now: datetime) -> Staffing:
-    return GridSchedule(signup.unit, draft, now, signup.first, len(signup.dates)).coverage.staffing
+def coverage_with(signup: SignUp, draft: DraftShiftQuerySet, now: datetime) -> Coverage:
+    return GridSchedule(signup.unit, draft, now, signup.first, len(signup.dates)).coverage
 
 
 def spots_for(signup: SignUp, staffing: Staffing, role: str) -> SpotsByCrew:

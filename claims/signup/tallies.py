@@ -7,13 +7,13 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from claims.roster.models import DraftShift, DraftStep, Pick, Shift, SignUp
+from claims.roster.models import Pick, Shift, SignUp
 from claims.roster.picks import not_kept, picks_by_person
 from claims.rules.commitments import Commitments, Progress
 from claims.rules.holidays import date_of_holiday, dated_holidays
+from claims.signup.participants import participants_in
 from claims.signup.schedules import NurseSchedule, schedules_of
 from claims.staff.models import Membership, Unit
-from claims.swaps.judging import member_of
 
 MOVES_COUNT_FOR = timedelta(days=365)
 
@@ -36,13 +36,13 @@ class Tallies:
     worked_last_time: dict[date, set[int]] = field(default_factory=dict)
 
     @classmethod
+    def of(cls, signup: SignUp) -> "Tallies":
+        return cls(signup.unit, list(participants_in(signup)), signup.commitments, signup)
+
+    @classmethod
     def on_dates(cls, unit: Unit, members: list[Membership], first: date, last: date) -> "Tallies":
         """Count in the period that has most of these dates, if any, or else on the dates."""
-        signups = (
-            unit.signups.touching(first, last)
-            if first <= (unit.has_signups_until or date.min)
-            else ()
-        )
+        signups = unit.signups.touching(first, last) if unit.has_signups_on_or_after(first) else ()
         signup = max(
             signups,
             key=lambda period: min(period.last, last) - max(period.first, first),
@@ -110,15 +110,3 @@ def worked_last_time(unit: Unit, first: date, last: date) -> dict[date, set[int]
         own_staff = shifts.filter(holder__memberships__unit=unit)
         found.setdefault(day, set()).update(own_staff.values_list("holder", flat=True))
     return found
-
-
-def warnings_about(step: DraftStep) -> list[str]:
-    """Return what the rules say of the shift that a scheduler has just put in the draft."""
-    unit, row = step.unit, DraftShift.objects.filter(added_by=step, removes=False).first()
-    if not row or not row.holder_id:
-        return []
-    day, member = unit.clock.date_of(row.starts_at), member_of(unit, row.holder_id)
-    schedule = schedules_of(unit, [member], Commitments(day, day))[row.holder_id]
-    slots = (slot for slot in schedule.shifts_here if slot.shift_id == -row.pk)
-    verdicts = (schedule.verdict(slot, role=row.role.name, instead_of=slot) for slot in slots)
-    return [finding.reason for verdict in verdicts for finding in verdict.findings]

@@ -67,6 +67,9 @@ class Unit(models.Model):
     def clock(self) -> LocalClock:
         return local_clock_for(self.timezone, self.clock_24h)
 
+    def has_signups_on_or_after(self, day: date) -> bool:
+        return day <= (self.has_signups_until or date.min)
+
     @property
     def widens(self) -> bool:
         return self.invites_pool or bool(self.sisters)

@@ -35,7 +35,7 @@ class Minimums:
     ) -> Iterator[Minimum]:
         """Yield the minimums that the shift's holder would break by giving up these hours."""
         unit, day = self.unit, shift.workday
-        if shift.kind != FLOOR or day > (unit.has_signups_until or date.min):
+        if shift.kind != FLOOR or not unit.has_signups_on_or_after(day):
             return
         if not (is_weekend(day) or holidays_between(unit.holidays, day, day)):
             return

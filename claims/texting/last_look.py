@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from claims.messages.models import Reader, StaffMessage
 from claims.roster.models import DaysOff, Shift, SignUp
 from claims.signup import texts as signups
-from claims.signup.timers import invited_to, still_owing
+from claims.signup.participants import participants_in, still_owing
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
@@ -226,7 +226,9 @@ def _signup_is_open(text: _OutgoingText) -> bool:
 def _reader_still_owes_shifts(text: _OutgoingText) -> bool:
     if not text.signup or not _signup_is_open(text):
         return False
-    return bool(still_owing(text.signup, list(invited_to(text.signup).filter(person=text.reader))))
+    return bool(
+        still_owing(text.signup, list(participants_in(text.signup).filter(person=text.reader)))
+    )
 
 
 def _is_urgent_message(text: _OutgoingText) -> bool:

@@ -11,9 +11,9 @@ from claims.roster.models import Shift, SignUp
 from claims.rules.commitments import Minimum
 from claims.rules.holidays import FEDERAL, date_of_holiday, holidays_between
 from claims.signup.groups import regroup
+from claims.signup.participants import participants_in
 from claims.signup.periods import next_dates, open_signup
 from claims.signup.picking import pick, repeat_week
-from claims.signup.timers import invited_to
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import Refusal
 from shiftswap.demo.floor import SCHEDULER, SHIFTS_A_WEEK, VISITOR_PERSONAS
@@ -48,7 +48,7 @@ def open_next_period(unit: Unit, now: datetime) -> SignUp:
 def play(signup: SignUp) -> None:
     """Most people pick one week and repeat it. Visitors start with nothing picked."""
     rng = random.Random(34)
-    for member in invited_to(signup).exclude(person__name__in=VISITOR_PERSONAS):
+    for member in participants_in(signup).exclude(person__name__in=VISITOR_PERSONAS):
         part = Part.named(member.usual_shift)
         if not part or rng.random() > SHARE_WHO_HAVE_PICKED:
             continue

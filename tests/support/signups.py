@@ -21,7 +21,7 @@ from claims.rules.verdict import breaches
 from claims.signup.periods import close_signup, open_signup
 from claims.signup.picking import give_up, pick
 from claims.signup.schedules import schedules_of
-from claims.signup.spots import spots_for, spots_to_pick, staffing_with
+from claims.signup.spots import coverage_with, spots_for, spots_to_pick
 from claims.staff.changes import OPERATOR
 from claims.staff.models import Access, Membership, Person
 from claims.staff.units import add_unit, role_named
@@ -149,7 +149,7 @@ def _pick_at_random(signup, rng):
 
 def spots_open(signup):
     """Return how many spots the draft leaves open, and how many there are."""
-    staffing = staffing_with(signup, signup.unit.draft_shifts.all(), database_now())
+    staffing = coverage_with(signup, signup.unit.draft_shifts.all(), database_now()).staffing
     spots = [spot for role in ("RN", "CNA") for spot in spots_for(signup, staffing, role).values()]
     return sum(max(spot.left, 0) for spot in spots), sum(spot.needed for spot in spots)
 

@@ -1,6 +1,6 @@
 """These functions take back steps in the draft."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from claims.planning.grid.editing import Editor, editing
 from claims.roster.models import DraftShift, DraftShiftQuerySet, DraftStep
@@ -59,5 +59,4 @@ def take_back(editor: Editor, steps: QuerySet[DraftStep]) -> None:
 
 def forget_steps(rows: DraftShiftQuerySet) -> None:
     """Make the steps that added or replaced these rows final."""
-    touched = Q(pk__in=rows.values("added_by")) | Q(pk__in=rows.values("replaced_by"))
-    DraftStep.objects.filter(touched).delete()
+    DraftStep.objects.that_changed(rows).delete()

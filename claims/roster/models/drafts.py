@@ -17,6 +17,10 @@ class DraftStepQuerySet(models.QuerySet["DraftStep"]):
         edited = DraftShift.with_replaced.filter(added_by=OuterRef("pk")).exclude(replaced_by=None)
         return self.filter(~Exists(edited))
 
+    def that_changed(self, rows: "DraftShiftQuerySet") -> "DraftStepQuerySet":
+        """Return the steps that added or replaced any of these rows."""
+        return self.filter(Q(pk__in=rows.values("added_by")) | Q(pk__in=rows.values("replaced_by")))
+
 
 class DraftStep(models.Model):
     """A step is one edit of the draft. It adds some draft shifts, and replaces others."""

@@ -116,6 +116,9 @@ class SignUp(models.Model):
     def turn_starts(self, turn: int) -> datetime:
         return self.opened_at + turn * self.turn
 
+    def opens_for(self, group: int | None) -> datetime:
+        return self.turn_starts(self.turn_of(group))
+
     @property
     def extras_at(self) -> datetime:
         """Return when the last group has had its turn, and people may pick beyond their FTE."""

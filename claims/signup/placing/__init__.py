@@ -49,7 +49,7 @@ def propose(signup: SignUp, now: datetime) -> list[Proposal]:
 
 
 def _drop_picks_that_break_a_rule(balance: Balance) -> None:
-    """A nurse may have claimed a shift, or lost a license, since they picked."""
+    """A nurse may have been given a shift, or lost a license, since they picked."""
     for who in balance.everyone.values():
         for placement in list(who.placements):
             verdict = who.schedule.verdict(placement.slot, instead_of=placement.slot)

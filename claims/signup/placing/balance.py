@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cache
 
 from claims.planning.grid.sketch import DAY, week_of
-from claims.records.placement import Part
+from claims.records.placement import CrewKey, Part
 from claims.records.staffing import Staffing
 from claims.roster.models import SignUp
 from claims.roster.wishes import wishlists_for_offers
@@ -17,12 +17,10 @@ from claims.rules.headcount import tightest
 from claims.rules.kinds import FLOOR, ORIENTATION
 from claims.rules.wishes import Wish, Wishlist
 from claims.signup.schedules import NurseSchedule
-from claims.signup.spots import Spot, roles_with_needs, spots_for, staffing_with
+from claims.signup.spots import Spot, coverage_with, roles_with_needs, spots_for
 from claims.signup.tallies import Tallies, worked_last_time
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
-
-Crew = tuple[date, Part]
 
 
 @dataclass(eq=False)
@@ -96,8 +94,8 @@ class Candidate:
 class Balance:
     def __init__(self, signup: SignUp, now: datetime) -> None:
         unit = signup.unit
-        self.signup, self.clock, self.now = signup, unit.clock, now
-        staffing = staffing_with(signup, unit.draft_shifts.all(), now)
+        self.clock, self.now = unit.clock, now
+        staffing = coverage_with(signup, unit.draft_shifts.all(), now).staffing
         self.spots = {role: spots_for(signup, staffing, role) for role in roles_with_needs(unit)}
         self.holders: dict[Spot | None, list[Placement]] = defaultdict(list)
         self.dropped: list[Placement] = []
@@ -257,9 +255,9 @@ class Balance:
         return f"{spot} was {spot.left} {spot.role} short{lacks}."
 
 
-def _qualifications_lacking(staffing: Staffing) -> dict[Crew, dict[str, int]]:
+def _qualifications_lacking(staffing: Staffing) -> dict[CrewKey, dict[str, int]]:
     """For each crew, return how many it lacks of each qualification that it needs."""
-    found: dict[Crew, dict[str, int]] = defaultdict(dict)
+    found: dict[CrewKey, dict[str, int]] = defaultdict(dict)
     for need, start, end in staffing.dated_needs:
         count = None if need.role else staffing.of_qualification(need.qualification)
         if count and (stretch := tightest(count.during(Span(start, end)))):

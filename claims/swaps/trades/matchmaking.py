@@ -241,7 +241,7 @@ class Trades:
         )
 
     def _pairing(self, own_shift: Shift, other_shift: Shift, colleague: Membership) -> Pairing:
-        counts_weekends = own_shift.workday <= (self.member.unit.has_signups_until or date.min)
+        counts_weekends = self.member.unit.has_signups_on_or_after(own_shift.workday)
         return Pairing(
             own_shift,
             other_shift,

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from claims.planning.grid.cells import Cell, clear_cell, drag_shift, set_cell
 from claims.planning.grid.undoing import undo_step
 from claims.roster.models import DraftStep
-from claims.signup.tallies import warnings_about
+from claims.signup.edit_warnings import warning_about_edit
 from claims.staff.models import Access, Unit
 from claims.swaps.checks import CHANGED_MEANWHILE
 from shiftswap.web.access import SignedIn, for_unit
@@ -49,7 +49,7 @@ def edit_in_place(request: SignedIn, unit: Unit) -> HttpResponse:
         return redirect(
             f"{reverse('edit-cell', args=[unit.pk])}?{grid_query(request, unit, **place)}"
         )
-    submit(request, edit, attrgetter("says"), warning=lambda step: " ".join(warnings_about(step)))
+    submit(request, edit, attrgetter("says"), warning=warning_about_edit)
     return _answer(request, unit, **place)
 
 

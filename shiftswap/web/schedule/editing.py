@@ -15,7 +15,7 @@ from claims.planning.grid import editing
 from claims.planning.grid.sketch import GridSchedule, GridShift
 from claims.roster.models import DraftStep, shift_hours
 from claims.rules.kinds import kind_choices
-from claims.signup.tallies import warnings_about
+from claims.signup.edit_warnings import warning_about_edit
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
@@ -139,7 +139,7 @@ def _apply_edit(request: SignedIn, unit: Unit, day: date, form: ShiftForm) -> bo
         save,
         attrgetter("says"),
         form=form,
-        warning=lambda step: " ".join(warnings_about(step)),
+        warning=warning_about_edit,
     )
 
 

@@ -21,7 +21,6 @@ from claims.signup.proposals import (
 )
 from claims.signup.publishing import Published, count_gaps, publish_signup, start_over
 from claims.signup.tallies import Tallies
-from claims.signup.timers import invited_to
 from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.manage.uploads.forms import publish_arguments
@@ -63,9 +62,7 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         is_finished = is_done and not proposals_in(signup, now).exists()
         return redirect(period_url(signup) if is_finished else request.path)
     groups = proposals_by_person(signup, now)
-    standings = Tallies(
-        unit, list(invited_to(signup)), signup.commitments, signup
-    ).standings.values()
+    standings = Tallies.of(signup).standings.values()
     page = {
         "unit": unit,
         "signup": signup,

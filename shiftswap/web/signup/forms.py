@@ -9,8 +9,8 @@ from claims.planning.grid.sketch import DAY
 from claims.roster.models import SignUp
 from claims.rules.commitments import Minimum
 from claims.signup.groups import MOST_GROUPS, group_name
+from claims.signup.participants import participants_in
 from claims.signup.periods import MOST_WEEKS, USUAL_TURN, next_dates, usual_closing, usual_minimums
-from claims.signup.timers import invited_to
 from claims.staff.models import Unit
 from shiftswap.web.fields import ClockField, GroupedForm, Toggles
 from shiftswap.web.shift_fields import NearDayField
@@ -99,7 +99,7 @@ class GroupsForm(forms.Form):
     def __init__(self, data: Any, signup: SignUp) -> None:
         super().__init__(data)
         choices = [(group, group_name(group)) for group in range(signup.groups)]
-        for member in invited_to(signup):
+        for member in participants_in(signup):
             self.fields[str(member.person_id)] = forms.TypedChoiceField(
                 label=f"{member.person.name}, {f'{member.role} {member.usual_shift}'.strip()}",
                 choices=choices,

@@ -19,7 +19,6 @@ from claims.signup.periods import (
 from claims.signup.proposals import proposals_in
 from claims.signup.spots import roles_with_needs
 from claims.signup.tallies import Tallies
-from claims.signup.timers import invited_to
 from claims.staff.models import Access, Unit
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.fields import posted
@@ -70,8 +69,8 @@ def period(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         form=form,
     ):
         return redirect(request.path)
-    members = list(invited_to(signup))
-    standings = Tallies(unit, members, signup.commitments, signup).standings.values()
+    tallies = Tallies.of(signup)
+    members, standings = tallies.members, tallies.standings.values()
     page = {
         "unit": unit,
         "signup": signup,
