@@ -13,6 +13,7 @@ const POLL_MS = 5000;
 const TIDY_AFTER_IDLE_MS = 10 * 60 * 1000;
 
 const IN_USE_MS = 10 * 1000;
+const PUT_OFF_BEFORE_SAYING = 3;
 
 const DEAF_MS = 800;
 const DOUBLE_TAP_MS = 700;
@@ -31,6 +32,7 @@ let lastTouched = Date.now();
 let lastTapped = 0;
 let pollStarted = 0;
 let wasOffline = false;
+let timesPutOff = 0;
 
 function adopt(element) {
   const copy = document.importNode(element, true);
@@ -200,13 +202,16 @@ function poll() {
 }
 
 function afterPoll(xhr) {
-  byId("offline").hidden = [200, 204, 401, 403, 404].includes(xhr.status);
+  const putOff = xhr.getResponseHeader("Retry-After"); // the server is busy with taps
+  timesPutOff = putOff ? timesPutOff + 1 : 0;
+  const isAnswered = [200, 204, 401, 403, 404].includes(xhr.status);
+  byId("offline").hidden = isAnswered && timesPutOff < PUT_OFF_BEFORE_SAYING;
+  byId("offline").firstChild.textContent = isAnswered ? "ShiftSwap is busy." : "No connection.";
   byId("signed-out").hidden = xhr.status !== 401;
   byId("closed").hidden = ![403, 404].includes(xhr.status);
-  const putOff = xhr.getResponseHeader("Retry-After"); // the server is busy with taps
   if ([200, 204].includes(xhr.status) && !putOff) {
     markFresh();
-    if (pollStarted > lastTapped + POLL_MS || wasOffline) byId("tap-lost").hidden = true;
+    if (pollStarted > lastTapped + POLL_MS || wasOffline) byId("tap-lost").hidden = byId("tap-busy").hidden = true;
   }
   wasOffline = !xhr.status;
   // An answer from before the last tap could put back the card that the tap replaced.
@@ -221,10 +226,15 @@ function showFreshPage(html) {
   merge(page);
 }
 
-function afterTap(form, xhr, isUpToDate = false) {
+function showHowTapWent(status, wasBusy) {
   lastTapped = Date.now();
-  byId("signed-out").hidden = ![401, 403].includes(xhr.status);
-  byId("tap-lost").hidden = xhr.status > 0 && xhr.status < 404;
+  byId("signed-out").hidden = ![401, 403].includes(status);
+  byId("tap-busy").hidden = !wasBusy;
+  byId("tap-lost").hidden = wasBusy || (status > 0 && status < 404);
+}
+
+function afterTap(form, xhr, isUpToDate = false) {
+  showHowTapWent(xhr.status, xhr.getResponseHeader("X-Busy"));
   if (xhr.status === 200 && form.matches("[data-reset]")) form.reset();
   if (!isUpToDate) setTimeout(poll, 500);
 }

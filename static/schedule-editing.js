@@ -42,10 +42,11 @@ async function sendAll() {
       if (waiting.length === 1) await new Promise((resume) => setTimeout(resume, STILL_TYPING_MS));
       if (waiting.length === 1) await refresh(1);
     }
-  } catch ({ status }) {
+  } catch ({ status, wasBusy }) {
     waiting.length = 0;
     for (const cell of editor.querySelectorAll("[data-pending]")) delete cell.dataset.pending;
-    afterTap(editor, { status: status ?? 0 });
+    showHowTapWent(status ?? 0, wasBusy);
+    setTimeout(poll, 500);
   }
 }
 
@@ -67,7 +68,8 @@ async function sendOne({ fields, places, followsOwnEdit }) {
 
 async function ask(url, options) {
   const answer = await fetch(url, { ...options, headers: options && { "HX-Request": "true" } });
-  if (!answer.ok || answer.redirected) throw { status: answer.redirected ? 401 : answer.status };
+  const wasBusy = options && answer.headers.has("X-Busy");
+  if (!answer.ok || answer.redirected) throw { status: answer.redirected ? 401 : answer.status, wasBusy };
   return answer;
 }
 
@@ -75,7 +77,7 @@ async function ask(url, options) {
 async function refresh(done) {
   const html = await (await ask(location.href)).text();
   lastTapped = Date.now();
-  byId("tap-lost").hidden = true;
+  byId("tap-lost").hidden = byId("tap-busy").hidden = true;
   edited.clear();
   waiting.slice(0, done).forEach((edit) => (edit.places = []));
   showFreshPage(html);

@@ -7,12 +7,13 @@ response. The usual WSGI-to-ASGI adapters read and write from the thread, which 
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from shiftswap.runtime.lanes import Lanes
 from shiftswap.runtime.tuning import on_a_roomy_stack
 
 Event = dict[str, Any]
@@ -33,8 +34,8 @@ class _Refused(Exception):
 class BufferedSite:
     """This ASGI application runs a WSGI application."""
 
-    def __init__(self, site: Callable[..., Any], *, threads: int) -> None:
-        self.site, self.threads = site, ThreadPoolExecutor(threads)
+    def __init__(self, site: Callable[..., Any]) -> None:
+        self.site, self.lanes = site, Lanes()
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
         with (
@@ -48,8 +49,9 @@ class BufferedSite:
                 headers = [(b"content-type", b"text/plain"), (b"connection", b"close")]
                 response_body.write(refusal.reason.encode())
             else:
-                status, headers = await asyncio.get_running_loop().run_in_executor(
-                    self.threads, on_a_roomy_stack, self._run, _environ(scope, body), response_body
+                environ = _environ(scope, body)
+                status, headers = await self.lanes.run(
+                    environ, partial(on_a_roomy_stack, self._run, environ, response_body)
                 )
             await send({"type": "http.response.start", "status": status, "headers": headers})
             await _send_all(response_body, send)

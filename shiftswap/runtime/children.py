@@ -21,7 +21,6 @@ from shiftswap.runtime.tuning import (
     freeze_loaded_objects,
     lower_gil_switch_interval,
 )
-from shiftswap.web.last_thread import THREADS_FOR_PAGES
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ def load_site(target: str) -> BufferedSite:
     get_resolver().check()  # This imports every view, so that the first visitor does not wait.
     freeze_loaded_objects()
     lower_gil_switch_interval()
-    return BufferedSite(site, threads=THREADS_FOR_PAGES + 1)
+    return BufferedSite(site)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 from django.conf import settings
-from django.core.exceptions import BadRequest, RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -24,17 +24,6 @@ CODES = {
     404: Code.NOT_FOUND,
 }
 SCIM_JSON = "application/scim+json"
-
-
-def refuse_nul_characters(get_response: Handler) -> Handler:
-    """Refuse a URL that contains NUL. PostgreSQL cannot store it, and no valid URL has it."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if "%00" in request.get_full_path():
-            raise BadRequest("NUL in the address")
-        return get_response(request)
-
-    return middleware
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -80,7 +69,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     is_read_only = error and isinstance(error.__cause__, ReadOnlySqlTransaction)
     if is_read_only or isinstance(error, OperationalError | InterfaceError):
-        return try_again_in_a_moment(request)
+        return _try_again(
+            request,
+            "Try again in a moment",
+            "ShiftSwap cannot reach its database. If you just tapped something, tapping it again "
+            "is safe.",
+        )
     return _page(
         request,
         500,
@@ -89,14 +83,16 @@ def server_error(request: HttpRequest) -> HttpResponse:
     )
 
 
-def try_again_in_a_moment(request: HttpRequest) -> HttpResponse:
-    response = _page(
-        request,
-        503,
-        "Try again in a moment",
-        "ShiftSwap cannot reach its database. If you just tapped something, "
-        "tapping it again is safe. If it is urgent, call the charge nurse.",
+def busy(request: HttpRequest) -> HttpResponse:
+    response = _try_again(
+        request, "ShiftSwap is busy", "Nothing was changed. Try again in a moment."
     )
+    response["X-Busy"] = "true"  # for static/live.js
+    return response
+
+
+def _try_again(request: HttpRequest, title: str, advice: str) -> HttpResponse:
+    response = _page(request, 503, title, f"{advice} If it is urgent, call the charge nurse.")
     response["Retry-After"] = "5"
     return response
 

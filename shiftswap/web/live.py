@@ -1,7 +1,6 @@
 """This is the server's side of pages that refresh themselves. static/live.js is the browser's."""
 
 import re
-import threading
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
@@ -15,10 +14,6 @@ from claims.roster.picks import state_of_picks
 from claims.staff.viewer import Viewer
 from shiftswap.web.access import SignedIn, View
 
-# After a claim, every phone on the unit asks for a new page. Those polls can wait, but the next
-# claim cannot.
-_one_poll_at_a_time = threading.Lock()
-POLL_WAIT_SECONDS = 0.1
 MAX_SHOWN_IDS = 500
 
 
@@ -50,26 +45,15 @@ def live(view: Callable[..., TemplateResponse], *, shows_picks: bool = False) ->
             freshness += state_of_picks(
                 viewer.accessible_units.values(), viewer.today(timezone.now())
             )
-
-        def page() -> TemplateResponse:
-            response = view(request, **arguments)
-            response.context_data = {
-                **(response.context_data or {}),
-                "freshness": freshness,
-                "tabs_freshness": tabs_freshness,
-            }
-            return response
-
-        if not request.htmx:
-            return page()
-        if request.GET.get("seen") == freshness:
+        if request.htmx and request.GET.get("seen") == freshness:
             return HttpResponse(status=204)
-        if not _one_poll_at_a_time.acquire(timeout=POLL_WAIT_SECONDS):
-            return HttpResponse(status=204, headers={"Retry-After": "1"})
-        try:
-            return page().render()
-        finally:
-            _one_poll_at_a_time.release()
+        response = view(request, **arguments)
+        response.context_data = {
+            **(response.context_data or {}),
+            "freshness": freshness,
+            "tabs_freshness": tabs_freshness,
+        }
+        return response
 
     return unless_unchanged
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -92,8 +92,9 @@ def test_while_the_database_is_away_people_are_told_to_try_again(installation, t
     eventually(lambda: denise.get("/").ok)
     with ThreadPoolExecutor(12) as at_once, frozen(installation):
         pages = [at_once.submit(denise.get, "/") for _ in range(12)]
-        eventually(lambda: any(page.done() for page in pages))
         assert denise.get("/healthz").text == "The database is not answering.\n"
+        first_answered = next(as_completed(pages)).result()
+        assert first_answered.status_code == 503
 
     eventually(lambda: denise.get("/").ok and denise.get("/healthz").ok)
     assert "The shift is yours" in denise.post(claim, follow=True).text

@@ -62,8 +62,6 @@ def test_a_body_that_trickles_is_given_up_at_its_deadline(monkeypatch):
 
     scope = {"type": "http", "path": "/signin/", "headers": []}
     with ThreadPoolExecutor() as thread:  # a browser test may have left this thread a loop
-        thread.submit(
-            asyncio.run, buffering.BufferedSite(site, threads=1)(scope, trickle, send)
-        ).result()
+        thread.submit(asyncio.run, buffering.BufferedSite(site)(scope, trickle, send)).result()
 
     assert answered[0]["status"] == 408

@@ -14,7 +14,6 @@ from claims.staff.changes import OPERATOR
 from claims.staff.units import add_unit, change_unit, role_named
 from claims.swaps.assignments import cancel_shift
 from notifications.queue.presence import check_in
-from shiftswap.web import live
 from tests.support.floor import DAY, FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED, Browser, times, words
 
 HTMX = {"HX-Request": "true"}
@@ -179,16 +178,6 @@ def test_an_unchanged_poll_is_empty_and_costs_at_most_two_queries(
 
         floor.vacancy()
         assert browser.get(path, seen, headers=HTMX).status_code == 200
-
-
-def test_a_poll_that_cannot_get_its_turn_is_put_off_but_a_visit_never_is(floor):
-    browser = floor.browser(floor.denise)
-
-    with live._one_poll_at_a_time:
-        poll, visit = browser.get("/", headers=HTMX), browser.get("/")
-
-    assert (poll.status_code, poll["Retry-After"], visit.status_code) == (204, "1", 200)
-    assert browser.get("/", headers=HTMX).status_code == 200
 
 
 def test_a_winning_claim_takes_at_most_eighteen_statements(
