@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 BENCHMARKS = [
-    *["pages", "first_load", "throughput", "shift_change", "scale", "tenfold"],
+    *["pages", "first_load", "throughput", "burst", "shift_change", "scale", "tenfold"],
     *["importing", "confirmation", "timers", "waves", "backlog", "signup", "placing"],
 ]
 

@@ -42,17 +42,19 @@ class Phone:
             self.on_screen["shown"] = " ".join(re.findall(r'id="(posting-\d+)"', page))
 
     def tap(self, path, **fields):
-        form = {"csrfmiddlewaretoken": CSRF_SECRET, "form_key": secrets.token_urlsafe(9)}
-        return self._ask("POST", path, urlencode(form | fields), htmx=True)
+        return self._ask("POST", path, form_with(fields), htmx=True)
+
+    def submit(self, path, **fields):
+        self._ask("POST", path, form_with(fields), expect={302})
 
     def claim(self, number):
-        """Whether she won."""
+        """Return whether the claim won."""
         return "Claimed. The shift is yours." in self.tap(f"/postings/{number}/claim/")
 
     def undo(self, number):
         assert "undone." in self.tap(f"/postings/{number}/undo/").lower()
 
-    def _ask(self, method, path, body=None, *, htmx=False):
+    def _ask(self, method, path, body=None, *, htmx=False, expect=(200, 204)):
         headers = {
             "Cookie": self.cookie,
             "Accept-Encoding": "gzip",
@@ -65,10 +67,15 @@ class Phone:
         )
         response = self.connection.getresponse()
         content = response.read()
-        assert response.status in {200, 204}, (path, response.status)
+        assert response.status in expect, (path, response.status)
         self.times_put_off += bool(response.getheader("Retry-After"))
         zipped = response.getheader("Content-Encoding") == "gzip"
         return (gzip.decompress(content) if zipped else content).decode()
+
+
+def form_with(fields):
+    keys = {"csrfmiddlewaretoken": CSRF_SECRET, "form_key": secrets.token_urlsafe(9)}
+    return urlencode(keys | fields)
 
 
 @dataclass
@@ -118,12 +125,35 @@ class Hospital:
         logged = log.read_bytes()[before:].decode()
         self._log_statements("none")
         statements = re.findall(r"LOG:  (?:statement|execute .*?): (.*(?:\n\t.*)*)", logged)
-        return [one for one in statements if one.strip()]  # the pool's ping is an empty one
+        return [sql for sql in statements if sql.strip()]  # the pool's ping is an empty one
+
+    def reads_of(self, request):
+        """Return how many rows and blocks PostgreSQL reads, by running the queries again."""
+        rows = blocks = 0
+        for sql in self.queries_of(request):
+            explained = self.database.execute(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) {sql}")
+            plan = explained.fetchone()[0][0]["Plan"]
+            rows += rows_read_by(plan)
+            blocks += plan["Shared Hit Blocks"] + plan["Shared Read Blocks"]
+        return rows, blocks
+
+    def wait_for_offers(self):
+        """Seeding leaves many postings whose first offers are all due at once."""
+        while self.installation.query(
+            "SELECT 1 FROM pgqueuer WHERE execute_after < now() AND headers->>'job' LIKE 'send_%'"
+        ):
+            time.sleep(1)
 
     def _log_statements(self, level):
         self.database.execute(f"ALTER SYSTEM SET log_statement = '{level}'")
         self.database.execute("SELECT pg_reload_conf()")
         time.sleep(0.3)
+
+
+def rows_read_by(plan):
+    own = plan["Actual Rows"] + plan.get("Rows Removed by Filter", 0)
+    below = sum(map(rows_read_by, plan.get("Plans", [])))
+    return below + own * plan["Actual Loops"] * ("Relation Name" in plan)
 
 
 def cpu_clock_of(process):
@@ -144,9 +174,10 @@ def hospital(*, units, in_use=None, earlier_rosters=0, times=1, source=ROOT):
     ):
         report = installation.folder / "units.json"
         installation.run("migrate")
+        features = "from benchmarks.features import turn_on" if source == ROOT else "turn_on = None"
         installation.python(
-            "from benchmarks.seeding import seed\n"
-            f"seed(units={units}, in_use={in_use or units}, times={times}, "
+            f"from benchmarks.seeding import seed\n{features}\n"
+            f"seed(turn_on=turn_on, units={units}, in_use={in_use or units}, times={times}, "
             f"earlier_rosters={earlier_rosters}, report='{report}')",
             timeout=3600,
         )

@@ -1,8 +1,5 @@
 """CPU for the main pages and the claim, against an earlier release that is measured turn about."""
 
-import subprocess
-import tarfile
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,9 +8,8 @@ from pathlib import Path
 from benchmarks.costs import REQUESTS, Cost, page_batch, turn_about, win
 from benchmarks.figures import Figure
 from benchmarks.hospital import Hospital, Phone, hospital
-from tests.support.installation import ROOT
+from benchmarks.release import RELEASE, exported
 
-RELEASE = "c0081a3"
 AT_MOST = {
     "Open": 1.1,
     "My shifts": 1.1,
@@ -48,19 +44,6 @@ def measure() -> Iterator[Figure]:
 
 
 @contextmanager
-def exported(commit: str) -> Iterator[Path]:
-    """Yield a temporary folder that holds the source as it was at this commit."""
-    with tempfile.TemporaryDirectory(prefix="shiftswap-release-") as folder:
-        archive, source = Path(folder, "source.tar"), Path(folder, "source")
-        subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
-        with tarfile.open(archive) as tar:
-            tar.extractall(
-                source, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {})
-            )
-        yield source
-
-
-@contextmanager
 def side_by_side(release: Path, *, units: int) -> Iterator[tuple[Hospital, Hospital]]:
     """Serve this source and the release's, each on its own database with the same floor."""
     with (
@@ -70,7 +53,8 @@ def side_by_side(release: Path, *, units: int) -> Iterator[tuple[Hospital, Hospi
         for site in (current, released):
             site.serve("--no-worker", "--processes", 1)
         for rows in (SHIFTS, POSTINGS):
-            assert current.installation.query(rows) == released.installation.query(rows), rows
+            before = released.installation.query(rows)  # Newer features add some shifts.
+            assert current.installation.query(rows)[: len(before)] == before, rows
         yield current, released
 
 

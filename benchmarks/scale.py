@@ -7,9 +7,35 @@ from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
 
 UNITS, EARLIER_ROSTERS = 100, 5
+ROSTERS_IN_THREE_YEARS = 26
+READ_BY = {"Board": "/board/", "A day's page": "/units/1/days/{tomorrow}/"}
 
 
 def measure():
+    yield from with_three_years_of_history()
+    yield from with_many_units()
+
+
+def with_three_years_of_history():
+    with (
+        hospital(units=1, earlier_rosters=ROSTERS_IN_THREE_YEARS) as old,
+        hospital(units=1) as new,
+    ):
+        for site in (old, new):
+            site.serve("--no-worker")
+        for name, path in READ_BY.items():
+            reads = [reads_of_page(site, path) for site in (old, new)]
+            for what, after, before in zip(["rows", "blocks"], *reads, strict=True):
+                label = f"{name}: {what} read after three years ({after:,} to {before:,})"
+                yield Figure(label, after / before, 1.2, "×")
+
+
+def reads_of_page(site, path):
+    site.touch_units()
+    return site.reads_of(partial(site.phone_of("charge").get, path.format(**site.units[0])))
+
+
+def with_many_units():
     with (
         hospital(units=UNITS, in_use=1, earlier_rosters=EARLIER_ROSTERS) as group,
         hospital(units=1) as alone,

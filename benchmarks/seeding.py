@@ -15,7 +15,7 @@ from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.files.workbook import read_text
 from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.models import Access, Person
+from claims.staff.models import Access, Person, Unit
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
 from claims.swaps.filling.audience import colleagues
@@ -23,17 +23,25 @@ from claims.swaps.postings import post_shift
 from notifications.database import database_now
 from shiftswap.demo import floor
 
-POSTINGS, RACERS, RACES = 30, 5, 2
+POSTINGS, RACERS, RACES = 30, 5, 6
 READER, CHARGE, SUPERVISOR = "Denise Carter", "Grace Kim", "Sam Osei"
 
 
-def seed(*, units, in_use, times, earlier_rosters, report):
-    """Writes to `report` the sessions and postings of the first `in_use` units."""
-    facts, phones = [], (f"+1{code}55501{line:02}" for code in area_codes() for line in range(100))
+def seed(*, units, in_use, times, earlier_rosters, report, turn_on=None):
+    """Write the sessions and postings of the first `in_use` units to `report`.
+
+    An earlier release runs this too, so newer features are left to `turn_on`.
+    """
+    phones = (f"+1{code}55501{line:02}" for code in area_codes() for line in range(100))
+    opened, facts = {}, []
     for index in range(units):
         with transaction.atomic():
             unit = open_unit(f"Unit {index + 1}", phones, times)
-            postings = post_shifts(unit, POSTINGS * times)
+            opened[unit] = post_shifts(unit, POSTINGS * times)
+    for index, (unit, postings) in enumerate(opened.items()):
+        with transaction.atomic():
+            if turn_on:
+                turn_on(unit, with_picks=index == 0)
             if index < in_use:
                 facts.append(facts_about(unit, postings))
     with connection.cursor() as cursor:
@@ -51,7 +59,7 @@ def area_codes():
 
 
 def multiplied(team, times):
-    """The first of each keeps her name."""
+    """The first copy of each person keeps their name."""
     names = [f"{name} {copy}".strip() for copy in ["", *"BCDEFGHIJ"][:times] for name in team.names]
     return replace(team, members=", ".join(names), each_day=team.each_day * times)
 
@@ -61,9 +69,9 @@ def open_unit(name, phones, times):
     unit = add_unit(by=OPERATOR, name=name, timezone="America/New_York")
     set_rules(by=OPERATOR, unit=unit, settings={"unpaid_break_minutes": 30})
     people = [(floor.SCHEDULER, "Manager", "scheduler"), (SUPERVISOR, "Supervisor", "nurse")]
-    people += [(one, team.role, team.access) for team in teams for one in team.names]
+    people += [(name, team.role, team.access) for team in teams for name in team.names]
     staff = "\n".join(
-        ["name,role,access,phone", *(",".join([*one, next(phones)]) for one in people)]
+        ["name,role,access,phone", *(",".join([*person, next(phones)]) for person in people)]
     )
     import_staff(by=OPERATOR, unit=unit, sheets=read_text(staff))
     roster = floor.roster_file(unit.clock.date_of(database_now()), teams)
@@ -90,6 +98,16 @@ def post_shifts(unit, count):
     return [post_shift(by=shift.holder, shift=shift, note="Thank you!") for shift in chosen]
 
 
+def add_shifts_that_anyone_can_take(count):
+    """Give the reader a shift in each of some weeks after the schedule ends. Print their ids."""
+    [unit], reader = Unit.objects.all(), Person.objects.get(name=READER)
+    last = unit.clock.date_of(unit.shifts.latest("starts_at").starts_at)
+    days = [last + timedelta(weeks=8 + week) for week in range(count)]
+    rows = ["name,date,start,end", *(f"{READER},{day},07:00,19:30" for day in days)]
+    publish_file(by=OPERATOR, unit=unit, sheets=read_text("\n".join(rows)))
+    print(*reader.shifts.order_by("-starts_at").values_list("pk", flat=True)[:count])
+
+
 def facts_about(unit, postings):
     people = Person.objects.filter(memberships__unit=unit)
     grant(by=OPERATOR, person=people.get(name=SUPERVISOR), level="house")
@@ -97,9 +115,9 @@ def facts_about(unit, postings):
     sessions = {person.name: session_of(person) for person in people}
     able = {
         posting.number: [
-            sessions[one.person.name]
-            for one in colleagues(posting, unit, database_now())
-            if one.verdict.allowed and not one.verdict.needs_review
+            sessions[colleague.person.name]
+            for colleague in colleagues(posting, unit, database_now())
+            if colleague.verdict.allowed and not colleague.verdict.needs_review
         ]
         for posting in postings[:POSTINGS]
     }
@@ -124,7 +142,7 @@ def share_out(able, *, each):
     """Nobody gets two postings, so no claim changes the verdict on another."""
     used, shares = set(), []
     for number, takers in able.items():
-        if len(free := [one for one in takers if one not in used][:each]) == each:
+        if len(free := [taker for taker in takers if taker not in used][:each]) == each:
             used.update(free)
             shares.append((number, free))
     return shares
