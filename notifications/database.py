@@ -1,13 +1,17 @@
-"""These helpers give access to PostgreSQL's connection settings, locks and clock."""
+"""These helpers run plain SQL, and give access to PostgreSQL's settings, locks and clock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+import psycopg
 from django.db import connection
 
 _PSYCOPG_ONLY_PARAMETERS = {"context", "cursor_factory", "prepare_threshold"}
+_TIMESTAMP = psycopg.adapters.types["timestamptz"].oid
+# psycopg's own loader is many times faster than Django's, and the connection is in UTC.
+_TIMESTAMP_LOADER: Any = psycopg.adapters.get_loader(_TIMESTAMP, psycopg.pq.Format.TEXT)
 
 
 def libpq_parameters() -> dict[str, Any]:
@@ -24,11 +28,17 @@ def release_connection() -> None:
         connection.close()
 
 
+def fetch_rows(sql: str, parameters: Mapping[str, object] | None = None) -> list[tuple[Any, ...]]:
+    """Run a statement that is too frequent, or has too many rows, to go through the ORM."""
+    with connection.cursor() as cursor:
+        cursor.adapters.register_loader(_TIMESTAMP, _TIMESTAMP_LOADER)
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())
+
+
 def database_now() -> datetime:
     """Return PostgreSQL's time. Deadlines use this clock because every process shares it."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT clock_timestamp()")
-        now: datetime = cursor.fetchone()[0]
+    now: datetime = fetch_rows("SELECT clock_timestamp()")[0][0]
     return now
 
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from operator import attrgetter
 
-from django.db.models import BooleanField, Count, Exists, Max, Min, OuterRef, Q, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 
-from notifications.carrier import holds
 from notifications.carrier.flow import OVERDUE, STUCK_AFTER
 from notifications.models import (
     TROUBLED,
@@ -30,6 +28,21 @@ from notifications.terms import SMS, WEBHOOK, Importance, Progress
 KEEP_FLAGGED_FOR = timedelta(hours=24)
 COUNT_DUPLICATES_FOR = timedelta(days=7)
 
+# Every board runs this on each refresh. Each part has a small index of its own.
+_UNDELIVERED = f"""
+SELECT * FROM (
+    SELECT * FROM notifications_message WHERE status IN ('failed', 'unknown')
+    UNION ALL
+    SELECT * FROM notifications_message WHERE status = 'queued' AND importance = 'essential' AND (
+        created_at < %(long_ago)s AND (NOT bulk OR tries > 0)
+        OR {OVERDUE}
+        OR channel IN (SELECT channel FROM notifications_hold WHERE in_force)
+    )
+) AS troubled
+WHERE scope = ANY(%(scopes)s) AND NOT superseded AND NOT handled AND expires_at > %(kept_since)s
+ORDER BY id
+"""
+
 
 def texts_of(scope: str) -> QuerySet[Message]:
     """Return the texts in this scope, newest first."""
@@ -38,20 +51,8 @@ def texts_of(scope: str) -> QuerySet[Message]:
 
 def undelivered(scopes: Iterable[str], now: datetime) -> list[Message]:
     """Return the texts that a person should follow up, oldest first."""
-    essential, long_ago = Q(importance=Importance.ESSENTIAL), now - STUCK_AFTER
-    on_hold = Q(channel__in=holds.in_force().values("channel"))
-    was_due_to_go = Q(bulk=False) | Q(tries__gt=0)
-    is_overdue = RawSQL(OVERDUE, [long_ago, long_ago], output_field=BooleanField())
-    is_late = (Q(created_at__lt=long_ago) & was_due_to_go) | Q(is_overdue) | on_hold
-    stuck = essential & Q(status=Message.Status.QUEUED) & is_late
-    troubled = Message.objects.filter(
-        Q(status__in=TROUBLED) | stuck,
-        scope__in=scopes,
-        superseded=False,
-        handled=False,
-        expires_at__gt=now - KEEP_FLAGGED_FOR,
-    )
-    if not (texts := list(troubled.order_by("pk"))):
+    limits = {"long_ago": now - STUCK_AFTER, "kept_since": now - KEEP_FLAGGED_FOR}
+    if not (texts := list(Message.objects.raw(_UNDELIVERED, {"scopes": list(scopes), **limits}))):
         return []
     # Every essential text is listed, but ten failed offers to a dead number are only one problem.
     worst_by_recipient = {

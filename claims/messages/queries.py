@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from notifications.models import Message
 
 LISTED_FOR = timedelta(days=7)  # after a message expires
+_PINNED_COLUMNS = "sender__name", "body", "is_urgent", "sent_at"
 
 
 class Receipt(NamedTuple):
@@ -24,15 +25,27 @@ class Receipt(NamedTuple):
     is_in_trouble: bool
 
 
-def pinned_for(viewer: Viewer, now: datetime) -> list[Reader]:
+class Pinned(NamedTuple):
+    unit: Unit
+    message_id: int
+    sender: str | None  # None for the operator
+    body: str
+    is_urgent: bool
+    sent_at: datetime
+
+
+def pinned_for(viewer: Viewer, now: datetime) -> list[Pinned]:
     """Return the viewer's pinned messages, urgent ones first and then the newest."""
-    units = [*viewer.own_units, *viewer.person.other_units_worked]
-    if not any(now < (unit.has_messages_until or now) for unit in units):
+    units = {unit.pk: unit for unit in [*viewer.own_units, *viewer.person.other_units_worked]}
+    if not any(now < (unit.has_messages_until or now) for unit in units.values()):
         return []
-    pinned = Reader.objects.pinned(now).filter(person=viewer.person)
-    readers = pinned.select_related("message__sender", "unit")
-    ordered = readers.order_by("-message__is_urgent", "-message")
-    return list({reader.message_id: reader for reader in ordered}.values())
+    rows = (
+        Reader.objects.pinned(now)
+        .filter(person=viewer.person.pk, unit__in=list(units))
+        .order_by("-message__is_urgent", "-message")
+        .values_list("unit", "message", *(f"message__{name}" for name in _PINNED_COLUMNS))
+    )
+    return list({row[1]: Pinned(units[row[0]], *row[1:]) for row in rows}.values())
 
 
 def recent_messages(unit: Unit, seen: Collection[Unit], now: datetime) -> QuerySet[StaffMessage]:

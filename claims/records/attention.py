@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef
 
 from claims.records.arrivals import Arrivals, Unread, unread_by_person
 from claims.records.coverage import Coverage
 from claims.records.crews import Gap
-from claims.roster.models import Shift, ShiftQuerySet
+from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
@@ -24,11 +24,10 @@ from claims.swaps.models import (
     CallOff,
     Claim,
     ForgottenText,
-    LateArrival,
     Posting,
-    PostingQuerySet,
-    UnreadText,
 )
+from claims.swaps.models.absences import RECENT_WORKDAYS, SHOWN_AFTER_ARRIVAL
+from notifications.database import fetch_rows
 from notifications.questions import undelivered
 
 if TYPE_CHECKING:
@@ -43,10 +42,50 @@ class Concern(StrEnum):
     UNREAD = auto()
     REQUEST = auto()
     VACANCY = auto()
-    UNTAKEN = auto()  # a posted shift that starts soon
+    UNTAKEN = auto()  # a nurse's posting that starts soon
     LOCKED_OUT = auto()
     FORGOTTEN = auto()
     LATE = auto()  # shown beside a name, with no card
+
+
+# Every board runs this on each refresh, and most of its parts find nothing. A call-off and a late
+# arrival can follow their nurse to another unit, so those parts only say that there may be some.
+_CONCERNS = """
+SELECT 'call_off', number, unit_id FROM claims_calloff
+WHERE status = 'waiting' AND workday >= %(recent)s
+UNION ALL
+SELECT 'late', id, unit_id FROM claims_latearrival WHERE arrives_at > %(arrived)s
+UNION ALL
+SELECT 'unread', id, unit_id FROM claims_unreadtext WHERE unit_id = ANY(%(units)s) AND NOT is_read
+UNION ALL
+SELECT 'forgotten', id, unit_id FROM claims_forgottentext
+WHERE unit_id = ANY(%(units)s) AND NOT followed_up
+UNION ALL
+SELECT 'request', claim.id, unit_id
+FROM claims_claim claim JOIN claims_posting ON number = posting_id
+WHERE unit_id = ANY(%(units)s) AND claim.status = 'pending' AND lapses_at > %(now)s
+UNION ALL
+SELECT 'vacancy', id, unit_id FROM roster_shift
+WHERE unit_id = ANY(%(units)s) AND holder_id IS NULL AND cancelled_at IS NULL
+  AND starts_at >= %(earliest)s AND starts_at < %(week_ahead)s AND ends_at > %(now)s
+UNION ALL (
+    -- The shift may have been canceled or moved since its posting expired.
+    SELECT DISTINCT ON (shift_id) 'untaken', number, posting.unit_id
+    FROM claims_posting posting JOIN roster_shift shift ON shift.id = shift_id
+    WHERE posting.unit_id = ANY(%(units)s) AND giver_id = holder_id
+      AND status IN ('open', 'expired') AND offered_to IS DISTINCT FROM '{}'
+      AND posting.starts_at < %(day_ahead)s AND posting.ends_at > %(now)s
+      AND cancelled_at IS NULL AND shift.starts_at < %(week_ahead)s AND shift.ends_at > %(now)s
+    ORDER BY shift_id, posting.starts_at
+)
+UNION ALL
+SELECT 'locked_out', member.id, unit_id
+FROM staff_membership member JOIN staff_person person ON person.id = person_id
+WHERE unit_id = ANY(%(units)s) AND locked_out_at IS NOT NULL AND (left_at IS NULL OR EXISTS (
+    SELECT FROM roster_shift WHERE holder_id = person_id AND unit_id = member.unit_id
+      AND cancelled_at IS NULL AND starts_at >= %(earliest)s AND ends_at > %(now)s
+))
+"""
 
 
 class LockedOut(NamedTuple):
@@ -67,47 +106,54 @@ class Attention:
         ]
         coverages = Coverage.of_units(with_needs, self.now, VACANCIES_AHEAD.days + 1)
         gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
-        counts = {concern: len(found) for concern, found in self._found.items()} | {
-            Concern.FORGOTTEN: len({*self._found[Concern.FORGOTTEN].values()}),
+        counts = {concern: len(found) for concern, found in self.found.items()} | {
+            Concern.FORGOTTEN: len({*self.found[Concern.FORGOTTEN].values()}),
             Concern.UNREAD: len(self.unread()),
             Concern.LATE: 0,
         }
         cards = sum(counts.values())
         return gaps + cards + len(self.undelivered())
 
-    def find(self, *concerns: Concern) -> dict[Concern, dict[int, int]]:
-        """Find these concerns in one narrow query, and map each row's id to its unit's id."""
-        first, *rest = (
-            rows.values_list(Value(concern.value), row_id, unit_id)
-            for concern in concerns
-            for rows, row_id, unit_id in [self._rows_for(concern)]
-        )
-        found: dict[Concern, dict[int, int]] = {concern: {} for concern in concerns}
-        for name, row_id, unit_id in first.union(*rest, all=True):
+    @cached_property
+    def found(self) -> dict[Concern, dict[int, int]]:
+        """Map each concern's row ids to their units' ids, so that only these need to be loaded."""
+        units, now = self._unit_ids, self.now
+        limits = {
+            "now": now,
+            "earliest": now - LONGEST_SHIFT,
+            "day_ahead": now + UNTAKEN_AHEAD,
+            "week_ahead": now + VACANCIES_AHEAD,
+            "recent": now.date() - RECENT_WORKDAYS,
+            "arrived": now - SHOWN_AFTER_ARRIVAL,
+        }
+        found: dict[Concern, dict[int, int]] = {concern: {} for concern in Concern}
+        for name, row_id, unit_id in fetch_rows(_CONCERNS, {"units": units, **limits}):
             found[name][row_id] = unit_id
+        if found[Concern.CALL_OFF]:
+            waiting = CallOff.objects.waiting_on(units, now)
+            found[Concern.CALL_OFF] = dict(waiting.values_list("pk", "works_on"))
         return found
 
     def arrivals(self) -> Arrivals:
-        if self._found[Concern.CALL_OFF] or self._found[Concern.LATE]:
+        if self.found[Concern.CALL_OFF] or self.found[Concern.LATE]:
             return Arrivals.on_units(self._unit_ids, self.now)
         return Arrivals([], [], self.now)
 
     def unread(self) -> list[Unread]:
-        ids = list(self._found[Concern.UNREAD])
+        ids = list(self.found[Concern.UNREAD])
         return unread_by_person(ids, self.now) if ids else []
 
     def approvals(self) -> list[Claim]:
-        if not (ids := list(self._found[Concern.REQUEST])):
+        if not (ids := list(self.found[Concern.REQUEST])):
             return []
         return list(Claim.objects.pending().filter(pk__in=ids).with_details().order_by("lapses_at"))
 
     def uncovered(self) -> list[Shift]:
         """Return open shifts, and shifts that their holders posted and nobody has taken."""
-        untaken = self._found[Concern.UNTAKEN]
-        if not (ids := [*self._found[Concern.VACANCY], *untaken]):
+        untaken = Posting.objects.in_bulk(self.found[Concern.UNTAKEN]).values()
+        hours = {posting.shift_id: Span.of(posting) for posting in untaken}
+        if not (ids := [*self.found[Concern.VACANCY], *hours]):
             return []
-        earliest_last = self._untaken().order_by("-starts_at") if untaken else ()
-        hours = {posting.shift_id: Span.of(posting) for posting in earliest_last}
         live = Posting.objects.live().filter(shift=OuterRef("pk"), closes_at__gt=self.now)
         found = Shift.objects.filter(pk__in=ids).annotate(is_posted=Exists(live))
         shifts = list(found.select_related("holder", "role").order_by("starts_at", "pk"))
@@ -130,14 +176,16 @@ class Attention:
 
         They stay scheduled until a scheduler on their own unit confirms that they left.
         """
-        if not (ids := list(self._found[Concern.LOCKED_OUT])):
+        if not (ids := list(self.found[Concern.LOCKED_OUT])):
             return []
         members = list(
             Membership.objects.filter(pk__in=ids).select_related("person").order_by("pk")
         )
         guests = [member.person_id for member in members if member.left_at]
         shifts = defaultdict(list)
-        ahead = self._shifts_ahead().filter(holder__in=guests, unit__in=self._unit_ids)
+        ahead = Shift.objects.standing().filter(
+            holder__in=guests, unit__in=self._unit_ids, ends_at__gt=self.now
+        )
         for shift in ahead.order_by("starts_at"):
             shifts[shift.unit_id, shift.holder_id].append(shift)
         found = (LockedOut(member, shifts[member.unit_id, member.person_id]) for member in members)
@@ -145,61 +193,10 @@ class Attention:
 
     def forgotten(self) -> list[ForgottenText]:
         """Return the texts whose changes were lost in a failover. One card shows them all."""
-        if not (ids := list(self._found[Concern.FORGOTTEN])):
+        if not (ids := list(self.found[Concern.FORGOTTEN])):
             return []
         texts = ForgottenText.objects.filter(pk__in=ids).select_related("person")
         return list(texts.order_by("person__name", "person", "pk"))
-
-    @cached_property
-    def _found(self) -> dict[Concern, dict[int, int]]:
-        """Find every concern. Most are rare, so the wide query for each runs only if needed."""
-        return self.find(*Concern)
-
-    def _rows_for(self, concern: Concern) -> tuple[QuerySet[Any], str, str]:
-        """Return the concern's rows, and the names of their id column and unit column."""
-        units, now = self._unit_ids, self.now
-        match concern:
-            case Concern.CALL_OFF:
-                return CallOff.objects.waiting_on(units, now), "pk", "works_on"
-            case Concern.UNREAD:
-                return UnreadText.objects.filter(unit__in=units, is_read=False), "pk", "unit"
-            case Concern.LATE:
-                return LateArrival.objects.current(now), "pk", "unit"
-            case Concern.REQUEST:
-                waiting = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
-                return waiting, "pk", "posting__unit"
-            case Concern.VACANCY:
-                coming = Shift.objects.during(now, now + VACANCIES_AHEAD)
-                return coming.filter(holder=None, unit__in=units), "pk", "unit"
-            case Concern.UNTAKEN:
-                return self._untaken(), "shift", "unit"
-            case Concern.LOCKED_OUT:
-                shifts = self._shifts_ahead().filter(
-                    holder=OuterRef("person"), unit=OuterRef("unit")
-                )
-                counted_on = Membership.objects.filter(
-                    Q(left_at=None) | Exists(shifts), unit__in=units
-                )
-                return counted_on.filter(person__locked_out_at__isnull=False), "pk", "unit"
-            case Concern.FORGOTTEN:
-                return ForgottenText.objects.filter(unit__in=units, followed_up=False), "pk", "unit"
-
-    def _shifts_ahead(self) -> ShiftQuerySet:
-        return Shift.objects.standing().filter(ends_at__gt=self.now)
-
-    def _untaken(self) -> PostingQuerySet:
-        """Return the holders' own postings that start soon and are not taken."""
-        return Posting.objects.filter(
-            unit__in=self._unit_ids,
-            giver=F("shift__holder"),
-            status__in=[Posting.Status.OPEN, Posting.Status.EXPIRED],
-            starts_at__lt=self.now + UNTAKEN_AHEAD,
-            ends_at__gt=self.now,
-            # The shift may have been canceled or moved since its posting expired.
-            shift__cancelled_at=None,
-            shift__starts_at__lt=self.now + VACANCIES_AHEAD,
-            shift__ends_at__gt=self.now,
-        )
 
     @property
     def _unit_ids(self) -> list[int]:

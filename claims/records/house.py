@@ -73,10 +73,7 @@ def worst_first(units: Iterable[Unit], now: datetime) -> list[UnitSummary]:
 def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     """Load the units together, in a number of queries that does not grow with them."""
     attention = Attention(units, now)
-    found = attention.find(
-        Concern.VACANCY, Concern.REQUEST, Concern.FORGOTTEN, Concern.CALL_OFF, Concern.UNREAD
-    )
-    counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in found.items()}
+    counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in attention.found.items()}
     failed_texts = Counter(text.scope for text in attention.undelivered())
     return [
         UnitSummary(

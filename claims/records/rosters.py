@@ -5,18 +5,33 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from django.contrib.postgres.aggregates import JSONBAgg
 from django.db.models import OuterRef, Q, Subquery
-from django.db.models.functions import JSONArray
 
 from claims.records.crews import Duty
-from claims.roster.models import Adjustment, Listing, Shift
+from claims.roster.models import LONGEST_SHIFT, Adjustment, Listing, Shift
 from claims.rules.kinds import FLOOR
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Access, Membership, Unit
-from claims.swaps.models import Posting
+from notifications.database import fetch_rows
 
 DAY = timedelta(days=1)
+
+# After the unit, these are the fields of a `Duty`.
+_DUTIES = """
+SELECT shift.unit_id, shift.id, coalesce(piece_of, shift.id), starts_at, ends_at,
+       role_id, role.name, holder_id, holder.name,
+       shift.id IN (
+           SELECT shift_id FROM claims_posting
+           WHERE unit_id = ANY(%(units)s) AND status IN ('open', 'pending')
+             AND offered_to IS DISTINCT FROM '{}' AND closes_at > %(now)s AND ends_at > %(now)s
+       ),
+       workday, kind, made_charge_id
+FROM roster_shift shift
+JOIN staff_role role ON role.id = role_id
+LEFT JOIN staff_person holder ON holder.id = holder_id
+WHERE shift.unit_id = ANY(%(units)s) AND cancelled_at IS NULL
+  AND starts_at >= %(earliest)s AND starts_at < %(end)s AND ends_at > %(start)s
+"""
 
 
 class Rosters:
@@ -32,22 +47,11 @@ class Rosters:
     @cached_property
     def duties(self) -> dict[int, list[Duty]]:
         """Return each unit's shifts, sorted by start time and then by the holder's name."""
-        live = Posting.objects.live().filter(unit__in=self.unit_ids)
-        live = live.filter(closes_at__gt=self.now, ends_at__gt=self.now)
-        posted = set(live.values_list("shift", flat=True))
-        shifts = Shift.objects.during(*self.period).filter(unit__in=self.unit_ids)
-        # Most shifts are alike, so each role's hours are fetched once, with everyone who has them.
-        columns = "unit", "starts_at", "ends_at", "role", "role__name", "workday", "kind"
-        alike = shifts.values_list(*columns).annotate(
-            held=JSONBAgg(JSONArray("pk", "piece_of", "holder", "holder__name", "made_charge"))
-        )
+        start, end = self.period
+        limits = {"earliest": start - LONGEST_SHIFT, "start": start, "end": end, "now": self.now}
         found: dict[int, list[Duty]] = defaultdict(list)
-        for unit_id, start, end, role_id, role, workday, kind, rows in alike:
-            shared = start, end, role_id, role
-            found[unit_id] += (
-                Duty(pk, whole or pk, *shared, holder_id, name, pk in posted, workday, kind, charge)
-                for pk, whole, holder_id, name, charge in rows
-            )
+        for row in fetch_rows(_DUTIES, {"units": self.unit_ids, **limits}):
+            found[row[0]].append(Duty(*row[1:]))
         for duties in found.values():
             duties.sort(key=_by_start_and_name)
         return found

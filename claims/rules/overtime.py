@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from claims.rules.facts import Slot
 from claims.rules.policy import Policy
-from claims.staff.formats.local_time import Hours, LocalClock, Span, joined
+from claims.staff.formats.local_time import Hours, LocalClock, Span
 
 NOTHING = timedelta()
 DAY, CLOCK_CHANGE = timedelta(days=1), timedelta(hours=2)
@@ -76,7 +76,8 @@ def paid_parts(
     previous_end: datetime | None = None
     previous_workday: date | None = None
     day = 0
-    for slot in sorted(schedule, key=attrgetter("starts_at")):
+    in_order = sorted(schedule, key=attrgetter("starts_at"))
+    for slot in in_order:
         # A handover that two of a nurse's shifts share is worked and paid only once.
         start = max(slot.starts_at, previous_end or slot.starts_at)
         # A piece that continues a shift counts with it, unless the unit splits its nights.
@@ -91,10 +92,19 @@ def paid_parts(
             yield slot, day, boundary - start
             day, start = day + 1, boundary
         yield slot, day, max(slot.ends_at - start, NOTHING)
-    for stretch in joined(schedule) if policy.unpaid_break_minutes else ():
-        longest = max(filter(stretch.covers, schedule), key=_length)
+    for stretch, slots in _continuous(in_order) if policy.unpaid_break_minutes else ():
         day = _days_from(origin, stretch.starts_at, clock.zone)
-        yield longest, day, -unpaid_break(stretch, policy)
+        yield max(slots, key=_length), day, -unpaid_break(stretch, policy)
+
+
+def _continuous(in_order: Sequence[Worked]) -> Iterator[tuple[Span, list[Worked]]]:
+    """Yield each continuous stretch of work, with the slots that make it up."""
+    index = 0
+    while index < len(in_order):
+        first, end = index, in_order[index].ends_at
+        while (index := index + 1) < len(in_order) and in_order[index].starts_at <= end:
+            end = max(end, in_order[index].ends_at)
+        yield Span(in_order[first].starts_at, end), list(in_order[first:index])
 
 
 def overtime_in(paid: Mapping[int, timedelta], policy: Policy, *, on_8_80: bool) -> timedelta:

@@ -22,22 +22,19 @@ from claims.swaps.filling.bids import (
 from claims.swaps.filling.incentives import record_incentives
 from claims.swaps.guests import GuestMemberships, invited_to, save_guest_membership
 from claims.swaps.lifecycle import cancel_posting_timers, repost_the_rest
-from claims.swaps.models import STANDING, Bid, Claim, Portion, Posting
+from claims.swaps.models import Bid, Claim, Portion, Posting
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import ApprovalNeeded, NeedsApproval, OnFlag, require_claimable
 from claims.swaps.schedules import next_awake
-from claims.swaps.texts import announce, describe, link_to, swaps
+from claims.swaps.texts import announce, link_to, swaps
 from claims.swaps.timers.all_clear import all_clear_for
 from claims.swaps.timers.approvals import request_approval
+from claims.swaps.too_late import TAKEN, refuse_if_race_is_lost, too_late_refusal
 from notifications.database import database_now
 from notifications.queue.timers import arm, armed_together
 
 UNDO_WINDOW = timedelta(minutes=10)
-TAKEN = "Someone else just claimed this shift."
-AWARDED = "Bidding has closed. The shift went to someone else."
-NO_LONGER_ON_OFFER = "This shift is no longer available."
 WAS_DENIED = "Your claim on this shift was not approved."
-ALREADY_YOURS = "It's yours."
 NAMED_ONLY = "This shift is only offered to certain coworkers."
 
 
@@ -53,16 +50,19 @@ def claim_posting(
 
     `asked_at` is when the nurse sent the reply, for a claim that came by text.
     """
+    # Someone who is clearly too late does not wait for the lock.
+    refuse_if_race_is_lost(by, posting)
     if posting.status not in {Posting.Status.OPEN, Posting.Status.JOINED} and not part:
-        # Someone who is clearly too late does not need to wait for the lock.
         now = database_now()
         if posting.giver_id or not posting.group().claimable(now).exists():
-            raise _too_late_refusal(by, posting, now)
+            raise too_late_refusal(by, posting, now)
 
     with changing(posting.unit_id, by=by) as change:
-        members = change.lock_members(by.pk, posting.giver_id)
         named, hours = posting, part or Span.of(posting)
         posting = _posting_that_offers(change, by, named, hours)
+        members = change.lock_members(by.pk, posting.giver_id)
+        if posting.giver_id in members and posting.giver_id == posting.shift.holder_id:
+            posting.giver = posting.shift.holder = members[posting.giver_id].person  # already read
         member = members.get(by.pk) or _guest_membership(change, by, posting)
         require_allowance(change, member.person)
         _require_on_offer(change, posting, hours)
@@ -200,7 +200,8 @@ def _posting_that_offers(change: Change, person: Person, named: Posting, hours: 
     The posting is read again under the lock, so this is where the loser of a race is refused. When
     adjacent hours are taken or come back, these hours stay on offer under another number.
     """
-    named = named.reloaded()
+    named = Posting.with_trades.select_related("shift__role").get(pk=named.pk)
+    refuse_if_race_is_lost(person, named)
     if twin := None if named.giver_id else _best_twin(change, person, named):
         return twin
     if named.status_at(change.now) == Posting.Status.OPEN:
@@ -209,7 +210,7 @@ def _posting_that_offers(change: Change, person: Person, named: Posting, hours: 
         for posting in named.family().with_details().claimable(change.now):
             if Span.of(posting).covers(hours):
                 return posting
-    raise _too_late_refusal(person, named, change.now)
+    raise too_late_refusal(person, named, change.now)
 
 
 def _best_twin(change: Change, person: Person, named: Posting) -> Posting | None:
@@ -255,41 +256,3 @@ def _require_not_denied(claim: Claim) -> None:
         remaining_hours(earlier, claim.made_at).starts_at == claim.starts_at for earlier in denied
     ):
         raise Refusal(Code.RULE, f"{WAS_DENIED} Talk to the charge nurse.")
-
-
-def _too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusal:
-    """Return the refusal for a posting that is gone, worded by where its hours are now."""
-    if posting.is_public_vacancy:  # The person may have won a twin without seeing its number.
-        won = person.claims.filter(posting__in=posting.group(), status__in=STANDING).last()
-        posting = won.posting if won else posting
-    family, shift = posting.family(), posting.shift
-    own_claims = person.claims.filter(posting__in=family).overlapping(posting)
-    if own_claims.pending().exists():
-        return AlreadyDone(
-            "Your claim is waiting for the charge nurse. The shift is not yours yet."
-        )
-    if shift.cancelled_at:
-        return Refusal(Code.CANCELLED, "This shift was canceled.")
-    if posting.status == Posting.Status.WITHDRAWN:
-        retimed = family.claimable(now).filter(shift=shift, pk__gt=posting.pk).first()
-        if retimed and not retimed.is_part:
-            hours = describe(posting.unit, retimed)
-            return Refusal(
-                Code.CHANGED, f"This shift has changed. {hours} is open as number {retimed.number}."
-            )
-        return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)
-    if posting.status_at(now) == Posting.Status.EXPIRED:
-        return Refusal(Code.TOO_LATE, "Too late: this post has expired.")
-    if shift.holder_id == person.pk != posting.giver_id:
-        return AlreadyDone(ALREADY_YOURS)
-    is_taken = family.overlapping(posting).filter(status__in=["pending", "claimed", "filled"])
-    if rest := family.claimable(now).overlapping(posting).order_by("starts_at").first():
-        gone = "Someone just took part of this shift." if is_taken else "This shift has changed."
-        hours = describe(posting.unit, rest)
-        return Refusal(Code.TAKEN, f"{gone} {hours} is open as number {rest.number}.")
-    if is_taken and (
-        posting.status == Posting.Status.PENDING or shift.holder_id != posting.giver_id
-    ):
-        was_bid_for = not posting.giver_id and posting.claims.filter(by_bid=True).exists()
-        return Refusal(Code.TAKEN, AWARDED if was_bid_for else TAKEN)
-    return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)

@@ -22,7 +22,7 @@ class Minimums:
 
     def __init__(self, unit: Unit, policy: Policy) -> None:
         self.unit, self.policy = unit, policy
-        self._signups = cache(lambda: list(unit.signups.exclude(published_at=None)))
+        self._signups = cache(lambda: list(unit.signups.filter(published_at__isnull=False)))
         self._hours_in = cache(self._load_hours)
 
     def findings(self, shift: Shift, given: Slot, in_return: Sequence[Slot]) -> Iterator[Finding]:

@@ -4,16 +4,27 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import F
-
-from claims.roster.models import Shift
+from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.roster.parts import remaining_hours
-from claims.rules.kinds import FLOOR, ORIENTATION
+from claims.rules.kinds import FLOOR
 from claims.rules.policy import Finding, Level
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Unit
+from notifications.database import fetch_rows
 
 DAY = timedelta(days=1)
+
+# While a unit has an orientee, every claim and every list of postings runs this.
+_PAIRINGS = """
+SELECT shift.id, unit_id, preceptor_id, name, starts_at, ends_at
+FROM staff_membership member
+JOIN staff_person person ON person.id = person_id
+JOIN roster_shift shift USING (unit_id)
+WHERE unit_id = ANY(%(units)s) AND preceptor_id IS NOT NULL AND workday <= orienting_until
+  AND holder_id = person_id AND kind = 'orientation' AND cancelled_at IS NULL
+  AND starts_at >= %(earliest)s AND starts_at < %(end)s AND ends_at > %(start)s
+ORDER BY name
+"""
 
 
 class Pairing(NamedTuple):
@@ -32,15 +43,9 @@ def pairings_on(units: Iterable[Unit], hours: Span) -> list[Pairing]:
     ids = [unit.pk for unit in units if (last := unit.has_orientees_until) and last >= since]
     if not ids:
         return []
-    shifts = Shift.objects.during(*hours).filter(
-        unit__in=ids,
-        kind=ORIENTATION,
-        holder__memberships__unit=F("unit"),
-        holder__memberships__orienting_until__gte=F("workday"),
-        holder__memberships__preceptor__isnull=False,
-    )
-    columns = "pk", "unit", "holder__memberships__preceptor", "holder__name", "starts_at", "ends_at"
-    return [Pairing(*row) for row in shifts.order_by("holder__name").values_list(*columns)]
+    start, end = hours
+    limits = {"earliest": start - LONGEST_SHIFT, "start": start, "end": end}
+    return [Pairing(*row) for row in fetch_rows(_PAIRINGS, {"units": ids, **limits})]
 
 
 def paired_with(pairings: Iterable[Pairing], shift: Shift, hours: Hours, unit: Unit) -> list[str]:

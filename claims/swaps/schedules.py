@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from operator import attrgetter
 
-from django.db import connection
 from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
@@ -15,6 +14,7 @@ from claims.rules.kinds import FLOOR
 from claims.rules.quiet import SleepSchedule
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Unit
+from notifications.database import fetch_rows
 
 # A shift can affect the rules this far in either direction, to cover a two-week 8/80 period.
 REACH = timedelta(days=15)
@@ -78,16 +78,15 @@ class Bookings:
         self.picks: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
         period = {"start": start - reach, "end": end + reach}
-        with connection.cursor() as cursor:
-            cursor.execute(_BOOKINGS, {"people": list(people), **period})
-            for person_id, leave_day, *slot, moves in cursor.fetchall():
-                if leave_day:
-                    self.leave[person_id].add(leave_day)
-                elif (work := Slot(*slot)).kind == "pick":
-                    self.picks[person_id].append(work)
-                else:
-                    self.slots[person_id].append(work)
-                    self._moves[person_id].append(moves or [])
+        rows = fetch_rows(_BOOKINGS, {"people": list(people), **period})
+        for person_id, leave_day, *slot, moves in rows:
+            if leave_day:
+                self.leave[person_id].add(leave_day)
+            elif (work := Slot(*slot)).kind == "pick":
+                self.picks[person_id].append(work)
+            else:
+                self.slots[person_id].append(work)
+                self._moves[person_id].append(moves or [])
 
     def shifts_of(self, person_id: int) -> list[Slot]:
         """Return the person's shifts, without their pending claims or on-call hours."""

@@ -29,10 +29,9 @@ FAILURES_BEFORE_ALARM = 5
 SECOND_TRY_LEEWAY = timedelta(seconds=30)
 LONG_LINE = timedelta(seconds=5)
 
-# A text that is past due counts as overdue, unless it is in a line that is moving. Both
-# placeholders take the same cutoff time.
-OVERDUE = """due_at < %s AND NOT (
-    in_line AND channel IN (SELECT channel FROM notifications_pace WHERE free_at > %s)
+# A text that is past due counts as overdue, unless it is in a line that is moving.
+OVERDUE = """due_at < %(long_ago)s AND NOT (
+    in_line AND channel IN (SELECT channel FROM notifications_pace WHERE free_at > %(long_ago)s)
 )"""
 
 # This is one statement because every open board and every health check runs it.
@@ -47,7 +46,7 @@ SELECT
         SELECT CASE WHEN tries > 0 THEN reason ELSE '' END FROM notifications_message
         WHERE channel = %(channel)s AND status IN ('queued', 'sending') AND (
             importance <> 'routine' AND NOT bulk AND created_at < %(long_ago)s
-            OR {OVERDUE.replace("%s", "%(long_ago)s")}
+            OR {OVERDUE}
         ) ORDER BY created_at LIMIT 1
     ) AS stuck_for,
     EXISTS (

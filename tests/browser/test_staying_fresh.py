@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from claims.staff.access.links import issue_link
 from claims.staff.people import change_phone
 from claims.staff.units import change_unit
-from claims.swaps.claims import TAKEN
+from claims.swaps.too_late import TAKEN
 from notifications.queue.presence import check_in
 from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, MON, SAT, TUE, WED

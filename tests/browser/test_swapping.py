@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from claims.swaps.claims import TAKEN
 from claims.swaps.models import Posting
+from claims.swaps.too_late import TAKEN
 from tests.browser.hands import hold_polls, tap
 from tests.support.floor import FRI, MON, NIGHT, WED
 

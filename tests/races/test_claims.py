@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from django.db import connection
 
 from claims.roster.models import Shift
 from claims.staff.changes import OPERATOR, changing, changing_units
@@ -30,6 +31,23 @@ def test_twenty_at_once_leave_one_holder_and_one_confirmation(floor):
 
     assert refusal_codes(results) == [Code.TAKEN] * 19
     assert [nurse for nurse in nurses if floor.texts(nurse)] == [floor.holder(posting)]
+
+
+@pytest.mark.parametrize("part", ["", "07:00-11:00"])
+def test_a_loser_is_answered_while_the_unit_is_locked(floor, part):
+    posting = floor.post(floor.maria)
+    floor.claim(floor.denise, posting)
+    tap = partial(floor.claim, floor.linh, posting, part=part and floor.span(WED, part))
+
+    def give_up_on_any_lock():
+        connection.cursor().execute("SET lock_timeout = 100")
+        try:
+            return tap()
+        finally:
+            connection.cursor().execute("RESET lock_timeout")
+
+    with changing(floor.unit.pk, by=OPERATOR):
+        assert refusal_codes(together(give_up_on_any_lock)) == [Code.TAKEN]
 
 
 def test_a_double_tap_is_one_claim_and_one_text(floor):

@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from claims.swaps.claims import TAKEN
+from claims.swaps.too_late import TAKEN
 from tests.support.installation import free_port, phone_number
 from tests.support.searching import EXAMPLES
 

@@ -1,7 +1,7 @@
 import pytest
 
-from claims.swaps.claims import TAKEN
 from claims.swaps.models import Claim
+from claims.swaps.too_late import TAKEN
 from tests.support.floor import FRI, NIGHT, THU, TUE, WED
 
 

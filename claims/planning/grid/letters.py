@@ -15,6 +15,7 @@ from claims.sheets.interview import About
 from claims.staff.formats.local_time import Hours
 from claims.staff.models import Unit
 from claims.staff.refusals import Refusal
+from notifications.database import fetch_rows
 
 USUAL_HOURS_SHOWN = 4
 RARITY_FACTOR = 5  # Hours are rare if the most common hours are over this many times as frequent.
@@ -22,18 +23,24 @@ LONGEST_LETTER = 3
 DAY = timedelta(days=1)
 
 _TWELVE_HOUR_SHIFTS = [(time(7), time(19)), (time(19), time(7))]
+_RECENT_HOURS = """
+(
+    SELECT starts_at, ends_at FROM roster_shift
+    WHERE unit_id = %(unit)s AND kind = 'floor' AND piece_of IS NULL AND cancelled_at IS NULL
+      AND starts_at > %(since)s
+    ORDER BY starts_at LIMIT 500
+) UNION ALL (
+    SELECT starts_at, ends_at FROM roster_pencilled
+    WHERE unit_id = %(unit)s AND kind = 'floor' AND replaced_by_id IS NULL
+    ORDER BY id LIMIT 500
+)
+"""
 
 
 def common_times(unit: Unit, now: datetime) -> Counter[Times]:
     """Count the start and end times of the unit's recent, coming and draft floor shifts."""
-    near = unit.shifts.standing().filter(piece_of=None, kind=FLOOR, starts_at__gt=now - 60 * DAY)
-    spans = [
-        *near.order_by("starts_at").values_list("starts_at", "ends_at")[:500],
-        *unit.draft_shifts.filter(kind=FLOOR)
-        .order_by("pk")
-        .values_list("starts_at", "ends_at")[:500],
-    ]
     local = cache(unit.clock.local)
+    spans = fetch_rows(_RECENT_HOURS, {"unit": unit.pk, "since": now - 60 * DAY})
     return Counter((local(start).time(), local(end).time()) for start, end in spans)
 
 

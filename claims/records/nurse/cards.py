@@ -12,6 +12,7 @@ from claims.records.nurse.visible_postings import (
     listed_for,
     listed_for_shift,
     viewer_claims,
+    with_card_details,
     with_twins,
 )
 from claims.roster.models import Shift
@@ -64,6 +65,11 @@ def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
     card = _claimants_card(posting, member_for(viewer, posting), claim, can_undo=can_undo)
     is_a_twin = posting != tapped and posting.group_key == tapped.group_key
     return replace(card, posting=card.posting._replace(number=tapped.pk)) if is_a_twin else card
+
+
+def losers_card(viewer: Viewer, posting: Posting) -> Card:
+    """Return the card for a posting whose race the viewer has lost outright."""
+    return _card(with_card_details(posting), member_for(viewer, posting), State.TAKEN, posting)
 
 
 def member_for(viewer: Viewer, posting: Posting) -> Membership:

@@ -63,6 +63,7 @@ class Calendar:
         *,
         starting: date | None = None,  # a day in the first week; today by default
         weeks: int = WEEKS_SHOWN,
+        has_postings: bool = True,
     ) -> None:
         self.viewer, self.now = viewer, now
         self.home = next(iter(viewer.memberships.values()))
@@ -80,7 +81,8 @@ class Calendar:
         paid = [shift for shift in shifts if shift.kind != ON_CALL]
         self.timesheet = Timesheet(paid, self.policy, self.clock)
         self.holidays = holidays_of(viewer, self.first, self.last)
-        self.days = self._days(self._marks(shifts, waiting), cards)
+        posted = self._posted_shift_ids() if has_postings else set()
+        self.days = self._days(self._marks(shifts, posted, waiting), cards)
 
     @property
     def weeks(self) -> list[Week]:
@@ -94,16 +96,20 @@ class Calendar:
             self.timesheet.overtime_in_week_of(middle, on_8_80=self.home.on_8_80),
         )
 
-    def _marks(self, shifts: list[Shift], waiting: Iterable[Claim]) -> dict[date, list[Mark]]:
-        viewer = self.viewer
-        on_offer = Posting.objects.claimable(self.now)
-        own = on_offer.filter(unit__in=list(viewer.memberships), giver=viewer.person.pk)
-        posted = set(own.values_list("shift", flat=True))
+    def _posted_shift_ids(self) -> set[int]:
+        own = Posting.objects.claimable(self.now).filter(
+            unit__in=list(self.viewer.memberships), giver=self.viewer.person.pk
+        )
+        return set(own.values_list("shift", flat=True))
+
+    def _marks(
+        self, shifts: list[Shift], posted: set[int], waiting: Iterable[Claim]
+    ) -> dict[date, list[Mark]]:
         entries: list[tuple[DatedHours, Unit, str, str]] = [
             (shift, shift.unit, "posted" * (shift.pk in posted), shift.kind) for shift in shifts
         ]
         entries += (
-            (would_work(viewer, claim), claim.posting.unit, "waiting", claim.kind)
+            (would_work(self.viewer, claim), claim.posting.unit, "waiting", claim.kind)
             for claim in waiting
         )
         marks = defaultdict(list)

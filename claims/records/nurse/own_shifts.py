@@ -10,7 +10,7 @@ from django.db.models import Q, prefetch_related_objects
 from claims.records.arrivals import Arrival, Arrivals
 from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import ViewerClaims
-from claims.roster.models import Shift, ShiftQuerySet
+from claims.roster.models import LONGEST_SHIFT, Shift, ShiftQuerySet
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import Span, Work
 from claims.staff.formats.money import show_incentive
@@ -48,13 +48,15 @@ def shifts_of_viewer(viewer: Viewer) -> ShiftQuerySet:
     return viewer.person.shifts.standing().select_related("unit", "role").order_by("starts_at")
 
 
-def coming_shifts(viewer: Viewer, now: datetime, arrivals: Arrivals) -> list[OwnShift]:
-    coming = (
-        shifts_of_viewer(viewer).filter(ends_at__gt=now).select_related(None).select_related("role")
+def coming_shifts(
+    viewer: Viewer, now: datetime, arrivals: Arrivals, *, has_postings: bool
+) -> list[OwnShift]:
+    coming = viewer.person.shifts.standing().filter(
+        starts_at__gte=now - LONGEST_SHIFT, ends_at__gt=now
     )
-    shifts = list(coming[:MAX_SHIFTS_LISTED])
+    shifts = list(coming.select_related("role").order_by("starts_at")[:MAX_SHIFTS_LISTED])
     set_units(viewer, shifts)
-    return own_shifts(viewer.person, shifts, now, arrivals)
+    return own_shifts(viewer.person, shifts, now, arrivals, has_postings=has_postings)
 
 
 def set_units(viewer: Viewer, shifts: list[Shift]) -> None:
@@ -71,10 +73,16 @@ def _incentive(shift: Shift, shares: list[Share]) -> str:
 
 
 def own_shifts(
-    person: Person, shifts: Sequence[Shift], now: datetime, arrivals: Arrivals | None = None
+    person: Person,
+    shifts: Sequence[Shift],
+    now: datetime,
+    arrivals: Arrivals | None = None,
+    *,
+    has_postings: bool = True,
 ) -> list[OwnShift]:
     arrivals = arrivals or Arrivals.of_person(person, now)
-    statuses, origins = ShiftStatuses(shifts, now), _origins(person, shifts)
+    swapped = shifts if has_postings else []
+    statuses, origins = ShiftStatuses(swapped, now), _origins(person, swapped)
     incentives = incentives_on(shifts)
     return [
         OwnShift(
@@ -83,7 +91,7 @@ def own_shifts(
                 (stretch, stretch.says(person.pk, shift.unit.clock, out_of=shift))
                 for stretch in statuses.postings_and_requests_on(shift)
             ],
-            origins[shift.pk],
+            origins.get(shift.pk, []),
             now >= shift.starts_at,
             _incentive(shift, incentives[shift.whole_id]),
             arrivals.at(shift) if now < shift.ends_at and not shift.cancelled_at else None,
@@ -178,7 +186,7 @@ def _origins(person: Person, shifts: Sequence[Shift]) -> dict[int, list[Origin]]
     The result is keyed by shift id.
     """
     found: dict[int, list[Origin]] = {shift.pk: [] for shift in shifts}
-    claims = _completed_claims_on(list(found))
+    claims = _completed_claims_on(list(found)) if shifts else []
     if not claims:
         return found
     moves = Event.objects.about_shifts(found).filter(kind__in=MOVED_WITH_NO_CLAIM)

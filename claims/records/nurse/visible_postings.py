@@ -21,6 +21,7 @@ CARD_COLUMNS = [
     *["shift__requires", "shift__piece_of", "shift__cancelled_at", "shift__workday"],
     *["shift__kind", "shift__role__name", "shift__role__covered_by", "giver__name"],
 ]
+_WITH_CARD_DETAILS = Posting.with_trades.select_related("shift__role", "giver").only(*CARD_COLUMNS)
 
 
 class ViewerClaims(NamedTuple):
@@ -98,6 +99,10 @@ def with_twins(
 ) -> list[Posting]:
     """Return the posting and its twins. The posting must be in `offered_to(viewer)`."""
     return _for_cards(posting.group(), viewer, now, {*claims.live, posting.pk})
+
+
+def with_card_details(posting: Posting) -> Posting:
+    return _WITH_CARD_DETAILS.get(pk=posting.pk)
 
 
 def _for_cards(

@@ -3,7 +3,9 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from claims.rules.filling import Filling
 from claims.staff.changes import Change
+from claims.staff.models import Unit
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
@@ -32,10 +34,7 @@ def send_offers(*, number: int, wave: int) -> None:
         if posting.wave != wave:
             count_duplicate("a repeated wave of offers")
             return
-        # This is read first, so that a change that lands during the wave is noticed afterward.
-        checksum = checksum_of(change.unit, horizon(change.now))
-        audience = Audience(posting, change.unit, change.now)
-        chosen, others_at = _choose_recipients(change, audience)
+        audience, (chosen, others_at), checksum = _plan_wave(change, posting)
         _queue_offers(change, audience, chosen)
         if posting.widens_at and posting.widens_at > change.now:
             others_at = min(others_at or posting.widens_at, posting.widens_at)
@@ -58,6 +57,28 @@ def needs_phone_calls(posting: Posting) -> bool:
     return not ready
 
 
+def _plan_wave(change: Change, posting: Posting) -> tuple[Audience, Shortlist, str]:
+    """Choose whom to ask, and return the checksum that the wave needs if it runs out of people.
+
+    A checksum reads the whole unit, so a wave that asks only a few is tried without one. It must be
+    read before the audience, so that a change that lands during the wave is noticed afterward.
+    """
+    unit, now = change.unit, change.now
+    if _asks_only_a_few(posting, unit, now):
+        audience = Audience(posting, unit, now)
+        if (listed := shortlist(audience, WAVE_SIZE)).next_at == now:
+            return audience, Shortlist(_under_daily_cap(change, listed.chosen), now), ""
+    checksum = checksum_of(unit, horizon(now))
+    audience = Audience(posting, unit, now)
+    return audience, _choose_recipients(change, audience), checksum
+
+
+def _asks_only_a_few(posting: Posting, unit: Unit, now: datetime) -> bool:
+    """Everyone is evaluated for a vacancy's record, for a unit's own order, or in an emergency."""
+    has_call_order = Filling.of(unit.filling).has_call_order
+    return bool(posting.giver_id) and not posting.is_urgent(now) and not has_call_order
+
+
 def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
     """Return the people whom this wave asks, and the earliest time to ask anyone else."""
     posting, now = audience.posting, change.now
@@ -66,9 +87,8 @@ def _choose_recipients(change: Change, audience: Audience) -> Shortlist:
     if any(_sends_offers_instead(twin, posting, now) for twin in audience.open_twins):
         return Shortlist([], None)  # The next wave is triggered when that twin closes.
     urgent, is_for_all = posting.is_urgent(now), posting.goes_to_everyone(now)
-    # Everyone is evaluated for a vacancy's record, for a unit's own order, or in an emergency.
     everyone: list[Colleague] = []
-    if posting.giver_id and not urgent and not audience.filling.has_call_order:
+    if _asks_only_a_few(posting, change.unit, now):
         listed, others_at = shortlist(audience, WAVE_SIZE)
     else:
         everyone = audience.everyone()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from django.contrib.postgres.aggregates import ArrayAgg
@@ -80,11 +81,12 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     rows = list(willing.values_list(*columns))
     if not rows:
         return []
-    offers = offers_toward_cap(audience.now).filter(person__in=willing.values("person"))
+    offers = offers_toward_cap(audience.now).filter(person__memberships__unit=audience.unit)
     recent = dict(offers.values_list("person").annotate(times=ArrayAgg("at", order_by="-at")))
     weeks, found, length = _weekly_workloads(audience), [], Span.of(audience.posting).length
     policy = Policy.of(audience.unit.rules)
     limit, daily_overtime = weekly_limit(policy), length - (daily_limit(policy) or length)
+    other_shift = cache(audience.other_shift)
     for member_id, person_id, cap, employment, usual_shift in rows:
         offer_times = recent.get(person_id, ())
         wish = audience.wishes.get(person_id)
@@ -96,8 +98,14 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
         worked, is_busy = weeks.get(person_id, (NOTHING, False))
         overtime = min(max(worked + length - limit, daily_overtime, NOTHING), length)
         merit = CallOrderFacts(
-            person_id, wish == Wish.EXTRA, overtime, employment, len(offer_times), worked
-        )._replace(other_shift=audience.other_shift(usual_shift))
+            person_id,
+            wish == Wish.EXTRA,
+            overtime,
+            employment,
+            len(offer_times),
+            worked,
+            other_shift=other_shift(usual_shift),
+        )
         found.append(
             _Candidate(is_busy, audience.filling.rank(merit), overtime, member_id, person_id)
         )

@@ -11,6 +11,7 @@ from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person, Unit
 
 ANSWER_WITHIN = timedelta(minutes=10)
+RECENT_WORKDAYS = timedelta(days=2)  # An earlier workday is over in every time zone.
 # ShiftSwap is not told when a nurse arrives, so it shows them as late for a little longer.
 SHOWN_AFTER_ARRIVAL = timedelta(minutes=30)
 
@@ -32,7 +33,7 @@ def _pieces_ahead(now: datetime, call_off: "CallOff | None" = None) -> ShiftQuer
 class CallOffQuerySet(models.QuerySet["CallOff"]):
     def recent(self, now: datetime) -> "CallOffQuerySet":
         """Return the call-offs whose workdays may not be over."""
-        return self.filter(workday__gte=now.date() - timedelta(days=2))
+        return self.filter(workday__gte=now.date() - RECENT_WORKDAYS)
 
     def unanswered(self, now: datetime) -> "CallOffQuerySet":
         return self.recent(now).filter(status=CallOff.Status.WAITING)

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.contrib.postgres.fields import ArrayField
-from django.db import connection, models
+from django.db import models
 from django.db.models import Q
 
 from claims.roster.models import Shift
@@ -11,6 +11,7 @@ from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person
 from claims.swaps.models.filling import LABEL_LENGTH, amount_field
 from claims.swaps.models.postings import Posting
+from notifications.database import fetch_rows
 
 STANDING = ["pending", "held"]  # the statuses of a claim that still stands
 
@@ -135,6 +136,6 @@ class Trade(models.Model):
 
 def next_number() -> int:
     """Return a number for a request, from the postings' sequence so that no number is ambiguous."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")
-        return int(cursor.fetchone()[0])
+    return int(
+        fetch_rows("SELECT nextval(pg_get_serial_sequence('claims_posting', 'number'))")[0][0]
+    )

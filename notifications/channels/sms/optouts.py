@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from notifications.database import fetch_rows
 from notifications.models import OptOut
 
 
@@ -19,5 +20,7 @@ def stopped_phones() -> QuerySet[OptOut, str]:
 
 
 def stopped_among(phones: Iterable[str | None]) -> set[str]:
-    known = set(filter(None, phones))
-    return set(stopped_phones().filter(phone__in=known)) if known else set()
+    """Every Open page and every text asks this, so it is plain SQL."""
+    known = list(filter(None, phones))
+    sql = "SELECT phone FROM notifications_optout WHERE stopped AND phone = ANY(%(phones)s)"
+    return {phone for (phone,) in fetch_rows(sql, {"phones": known})} if known else set()

@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.floating.float_list import away_from_or_to
-from claims.records.arrivals import Arrivals
 from claims.records.attention import Attention, gaps_in
 from claims.records.call_list import Request
 from claims.records.coverage import DAYS_SHOWN, Coverage
@@ -117,9 +116,8 @@ def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
     now = timezone.now()
     coverage = Coverage(unit, now, shown, days=1)
     gaps = Gaps(coverage)
-    panels = panels_to_change(
-        gaps, list(coverage.crews.values()), Arrivals.on_units([unit.pk], now)
-    )
+    attention = Attention([unit], now)
+    panels = panels_to_change(gaps, list(coverage.crews.values()), attention.arrivals())
     page = {
         "unit": unit,
         "now": now,

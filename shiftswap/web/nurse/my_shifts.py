@@ -1,6 +1,6 @@
 """The My shifts page shows when a nurse works, and which shifts are still theirs."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpResponse
@@ -10,19 +10,15 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from claims.records.arrivals import Arrivals
+from claims.records.nurse.activity import Activity
 from claims.records.nurse.cards import cards_for
 from claims.records.nurse.month import WEEKS_SHOWN, Calendar
 from claims.records.nurse.own_shifts import (
     coming_shifts,
-    decided_swaps,
     standing_bids,
     waiting_claims,
 )
-from claims.records.nurse.visible_postings import ViewerClaims, viewer_claims
 from claims.signup.nurse_page import link_to_signup
-from claims.staff.viewer import Viewer
-from claims.swaps.trades.listing import trades_of
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 from shiftswap.web.shift_fields import parse_iso_date
@@ -36,10 +32,12 @@ WEEKS_SAVED = 2 * WEEKS_SHOWN
 @live
 def my_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    claims = viewer_claims(viewer, now)
-    cards, page = cards_for(viewer, now, claims=claims), _own_schedule(viewer, now, claims)
+    activity = Activity(viewer, now)
+    cards, page = cards_for(viewer, now, claims=activity.claims), _own_schedule(activity)
     starting = parse_iso_date(request.GET.get("from", ""))
-    calendar = Calendar(viewer, now, page["waiting"], cards, starting=starting)
+    calendar = Calendar(
+        viewer, now, page["waiting"], cards, starting=starting, has_postings=activity.has_postings
+    )
     page |= {
         "calendar": calendar,
         "earlier": calendar.first - timedelta(weeks=WEEKS_SHOWN),
@@ -58,7 +56,7 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     if is_shared_computer(request):
         return redirect("mine")
     viewer, now = request.viewer, timezone.now()
-    page = _own_schedule(viewer, now, viewer_claims(viewer, now))
+    page = _own_schedule(Activity(viewer, now))
     page |= {
         "is_saved_copy": True,
         "now": now,
@@ -67,18 +65,18 @@ def saved_copy(request: SignedIn) -> HttpResponse:
     return HttpResponse(render_to_string("nurse/saved.html", page))
 
 
-def _own_schedule(viewer: Viewer, now: datetime, claims: ViewerClaims) -> dict[str, Any]:
+def _own_schedule(activity: Activity) -> dict[str, Any]:
     """Return all that both the page and its offline copy show, apart from the calendar."""
-    arrivals = Arrivals.of_person(viewer.person, now)
-    coming = coming_shifts(viewer, now, arrivals)
+    viewer, now, arrivals = activity.viewer, activity.now, activity.arrivals
+    coming = coming_shifts(viewer, now, arrivals, has_postings=activity.has_postings)
     next_workday = [own for own in coming if own.shift.workday == coming[0].shift.workday]
     return {
         "owner": viewer,
         "accepted_call_offs": arrivals.accepted,
         "next_shifts": next_workday,
         "later_shifts": [own for own in coming if own not in next_workday],
-        "waiting": waiting_claims(claims, coming),
-        "trades": trades_of(viewer, now),
+        "waiting": waiting_claims(activity.claims, coming),
+        "trades": activity.trades,
         "bids": standing_bids(viewer, now),
-        "decided": decided_swaps(viewer, now),
+        "decided": activity.decided,
     }

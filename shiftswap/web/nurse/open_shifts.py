@@ -7,8 +7,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from claims.messages.queries import pinned_for
+from claims.records.nurse.activity import Activity
 from claims.records.nurse.card import Card, State
-from claims.records.nurse.cards import card_for, cards_for, member_for, winners_card
+from claims.records.nurse.cards import card_for, cards_for, losers_card, member_for, winners_card
 from claims.records.nurse.visible_postings import offered_to, posting_on_own_units
 from claims.roster.parts import parts_of, remaining_hours
 from claims.signup.nurse_page import link_to_signup
@@ -21,7 +22,8 @@ from claims.swaps.judging import Judge
 from claims.swaps.models import Bid, Claim, Posting
 from claims.swaps.postings import withdraw_posting
 from claims.swaps.texts import describe
-from claims.swaps.trades.listing import settled_trades, trades_of
+from claims.swaps.too_late import LostRace
+from claims.swaps.trades.listing import settled_trades
 from claims.swaps.undo import undo_claim
 from notifications.channels.sms.optouts import stopped_among
 from shiftswap.web.access import SignedIn, signed_in
@@ -37,8 +39,9 @@ AWAITING_APPROVAL = "Sent to the charge nurse for approval."
 @live
 def open_shifts(request: SignedIn) -> TemplateResponse:
     viewer, now = request.viewer, timezone.now()
-    cards = cards_for(viewer, now, also=shown_ids(request, "posting"))
-    trades = trades_of(viewer, now)
+    activity = Activity(viewer, now)
+    cards = cards_for(viewer, now, also=shown_ids(request, "posting"), claims=activity.claims)
+    trades, pinned = activity.trades, pinned_for(viewer, now)
     ended = set(shown_ids(request, "trade")) - {trade.pk for trade in trades}
     page = {
         "asked": [trade for trade in trades if trade.asked == viewer.person],
@@ -50,8 +53,8 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
         "own_cards": [card for card in cards if card.viewer_is_giver],
         "blocked": [card for card in cards if card.state == State.BLOCKED],
         "open_count": count_open(viewer, cards, trades),
-        "pinned": pinned_for(viewer, now),
-        "signup_link": None if request.htmx else link_to_signup(viewer, now),
+        "pinned": pinned,
+        "signup_link": None if request.htmx or pinned else link_to_signup(viewer, now),
         "stopped": bool(stopped_among([viewer.person.phone])),
     }
     return TemplateResponse(request, "nurse/open.html", page)
@@ -62,7 +65,8 @@ def open_shifts(request: SignedIn) -> TemplateResponse:
 def open_count(request: SignedIn) -> TemplateResponse:
     """Return the number on the Open tab, for the pages that do not compute it."""
     viewer, now = request.viewer, timezone.now()
-    count = count_open(viewer, cards_for(viewer, now), trades_of(viewer, now))
+    activity = Activity(viewer, now)
+    count = count_open(viewer, cards_for(viewer, now, claims=activity.claims), activity.trades)
     return TemplateResponse(request, "open_count.txt", {"count": count}, content_type="text/plain")
 
 
@@ -114,19 +118,29 @@ def parts(request: SignedIn, number: int) -> HttpResponse:
 def claim(request: SignedIn, number: int) -> HttpResponse:
     posting, person = _actionable_posting_or_404(request, number), request.viewer.person
     won: list[Claim] = []
+    has_lost_race = False
 
     def take() -> Claim | Bid:
+        nonlocal has_lost_race
         part, means_to_bid = _submitted_part(request), "bid" in request.POST
-        outcome = claim_posting(by=person, posting=posting, part=part, means_to_bid=means_to_bid)
+        try:
+            outcome = claim_posting(
+                by=person, posting=posting, part=part, means_to_bid=means_to_bid
+            )
+        except LostRace:
+            has_lost_race = True
+            raise
         won.extend([outcome] if isinstance(outcome, Claim) else [])
         return outcome
 
     submit(request, take, outcome_message)
-    if won and request.htmx:
+    if not request.htmx:
+        return _card_or_redirect(request, won[0].posting) if won else redirect("posting", number)
+    if won:
         return _render_card(request, winners_card(request.viewer, won[0], tapped=posting))
-    if not won and not request.htmx:
-        return redirect("posting", number)
-    return _card_or_redirect(request, won[0].posting if won else posting)
+    if has_lost_race:
+        return _render_card(request, losers_card(request.viewer, posting))
+    return _card_or_redirect(request, posting)
 
 
 def outcome_message(claim: Claim | Bid) -> str:

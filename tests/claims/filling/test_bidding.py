@@ -8,11 +8,11 @@ from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.approvals import deny_claim
 from claims.swaps.assignments import assign_shift, retime_shift
-from claims.swaps.claims import AWARDED
 from claims.swaps.filling.awards import decide_bids
 from claims.swaps.filling.vacancies import set_incentive
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
+from claims.swaps.too_late import AWARDED
 from notifications.queue.presence import check_in
 from tests.claims.filling.test_order import call
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED

@@ -4,9 +4,10 @@ from django.db import IntegrityError, transaction
 from claims.roster.models import Shift
 from claims.staff.models import Event
 from claims.staff.refusals import Code
-from claims.swaps.claims import TAKEN, _take
+from claims.swaps.claims import _take
 from claims.swaps.models import Claim
 from claims.swaps.postings import withdraw_posting
+from claims.swaps.too_late import TAKEN
 from notifications.database import database_now
 from notifications.models import Message, QueuedJob
 from tests.support.floor import FRI, MON, NIGHT, TUE, WED
