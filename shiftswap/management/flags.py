@@ -10,13 +10,13 @@ from claims.staff.formats.names import tidy
 from claims.staff.refusals import Code, Refusal
 
 
-def words(typed: str) -> str:
+def decoded(typed: str) -> str:
     """Decode an argument as UTF-8. In an ASCII locale, Python leaves other letters undecoded."""
     return typed.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def pair(typed: str) -> tuple[str, str]:
-    typed = words(typed)
+    typed = decoded(typed)
     subject, _, answer = map(tidy, typed.rpartition("="))
     if not subject or not answer or len(typed) > LONGEST_CELL:
         raise ArgumentTypeError(f"“{typed[:80]}” must look like THIS=THAT")

@@ -1,5 +1,9 @@
 """A cron job or a bare container may have no locale that can spell a nurse's name."""
 
+import pytest
+from django.core.management import call_command
+
+from claims.staff.models import Unit
 from tests.support.installation import Installation, weeks_ahead
 
 # Python would otherwise change to UTF-8 by itself.
@@ -22,3 +26,16 @@ def test_the_imports_take_and_print_any_name_under_an_ascii_locale(installation)
     said = installation.run(*roster, "--name", "L Nguyễn=Linh Nguyễn", "--dry-run", **ASCII)
 
     assert "1 shift" in said
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["export_roster"], ["api_token", "Payroll"], ["add_webhook", "http://127.0.0.1:1/hook"]],
+)
+def test_every_command_decodes_its_arguments(db, arguments):
+    as_python_passes_it = "Süd".encode().decode("ascii", "surrogateescape")
+    call_command("add_unit", as_python_passes_it, "--timezone", "UTC")
+
+    call_command(*arguments, "--unit", as_python_passes_it)
+
+    assert Unit.objects.get().name == "Süd"

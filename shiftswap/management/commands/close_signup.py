@@ -13,14 +13,13 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import unit_named
 from notifications.database import database_now
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import words
 
 
 class Command(ActionCommand):
     help = "Close a unit's earliest unpublished sign-up. Its picks stay in the draft."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--unit", type=words, required=True)
+        parser.add_argument("--unit", required=True)
         parser.add_argument("--publish", action="store_true", help="publish its dates too")
         parser.add_argument("--offer-open", action="store_true", help="then post every gap")
 

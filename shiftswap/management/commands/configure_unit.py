@@ -17,7 +17,6 @@ from claims.staff.refusals import Code, Refusal
 from claims.staff.units import change_unit, unit_named
 from claims.swaps.absences.texts import desk_of
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import words
 
 NEED = re.compile(rf"(.+?) ({TIME}){DASH}({TIME}) (-?[0-9]{{1,9}})", re.I)
 
@@ -26,15 +25,14 @@ class Command(ActionCommand):
     help = "Copy another unit's setup, or set its needs, desk phone and how shifts are awarded."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("name", type=words)
-        parser.add_argument("--like", type=words, metavar="OTHER")
+        parser.add_argument("name")
+        parser.add_argument("--like", metavar="OTHER")
         parser.add_argument("--order", choices=[order.value for order in Order])
         parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 is first come")
         parser.add_argument("--desk-phone", metavar="NUMBER", help="the number that staff call")
         parser.add_argument("--call-offs", choices=["on", "off"], help="off requires a phone call")
         parser.add_argument(
             "--need",
-            type=words,
             action="append",
             default=[],
             metavar="'RN 7a-7p 3'",

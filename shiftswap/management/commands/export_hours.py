@@ -9,16 +9,16 @@ from claims.staff.audit import Topic, audit
 from claims.staff.changes import OPERATOR
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import read_date, words
+from shiftswap.management.flags import read_date
 
 
 class Command(ActionCommand):
     help = "Print each person's hours as CSV. The default dates are this pay period."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--unit", type=words, required=True)
-        parser.add_argument("--from", type=words, dest="first", metavar="DATE")
-        parser.add_argument("--to", type=words, dest="last", metavar="DATE", help="inclusive")
+        parser.add_argument("--unit", required=True)
+        parser.add_argument("--from", dest="first", metavar="DATE")
+        parser.add_argument("--to", dest="last", metavar="DATE", help="inclusive")
 
     def handle(self, *, unit: str, first: str | None, last: str | None, **_: Any) -> None:
         chosen = unit_named(unit)

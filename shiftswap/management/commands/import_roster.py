@@ -22,7 +22,7 @@ from claims.staff.units import unit_named
 from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
 from notifications.database import database_now
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import pair, words
+from shiftswap.management.flags import pair
 
 
 class Command(ActionCommand):
@@ -31,9 +31,9 @@ class Command(ActionCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("file", type=Path)
-        add("--unit", type=words, required=True)
+        add("--unit", required=True)
         add("--dry-run", action="store_true", help="report, and change nothing")
-        add("--sheet", type=words, help="which sheet, if several have a schedule")
+        add("--sheet", help="which sheet, if several have a schedule")
         add("--layout", type=Path, metavar="FILE", help="as saved from the preview page")
         add("--start", metavar="YYYY-MM-DD", help="the first day, if the file does not give it")
         add("--dates", choices=[DAY_FIRST, MONTH_FIRST], help="how to read 3/4/2027")
@@ -41,12 +41,12 @@ class Command(ActionCommand):
         add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
         add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
         add("--add-people", action="store_true", help="add every name that is new")
-        add("--role", type=words, help="of new people, if the file gives none")
-        add("--person", type=words, metavar="NAME", help="whose shifts they all are")
+        add("--role", help="of new people, if the file gives none")
+        add("--person", metavar="NAME", help="whose shifts they all are")
         add("--missing", **repeatable, help="'Maria Lopez=left', or =remove, or =keep")
         add("--keep-missing", action="store_true", help="people not in the file keep their shifts")
         add("--answer", **repeatable, help="any other question, as its refusal spells it")
-        add("--open-role", type=words, metavar="ROLE", help="of open shifts that name none")
+        add("--open-role", metavar="ROLE", help="of open shifts that name none")
         add("--offer-open", action="store_true", help="post the file's open shifts")
         add(
             "--conflicts",

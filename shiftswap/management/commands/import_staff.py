@@ -12,7 +12,7 @@ from claims.staff.formats.names import name_key
 from claims.staff.people import staff_of
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import pair, words
+from shiftswap.management.flags import pair
 
 
 class Command(ActionCommand):
@@ -20,10 +20,8 @@ class Command(ActionCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--unit", type=words, required=True)
-        parser.add_argument(
-            "--sheet", type=words, default="", help="which, if several hold a staff list"
-        )
+        parser.add_argument("--unit", required=True)
+        parser.add_argument("--sheet", default="", help="which, if several hold a staff list")
         parser.add_argument(
             "--name",
             type=pair,

@@ -8,15 +8,14 @@ from claims.staff.changes import OPERATOR
 from claims.staff.refusals import AlreadyDone
 from claims.staff.units import unit_named
 from shiftswap.management.base import ActionCommand
-from shiftswap.management.flags import words
 
 
 class Command(ActionCommand):
     help = "Message a unit's staff. The same message again within 10 minutes sends nothing."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("text", type=words)
-        parser.add_argument("--unit", type=words, required=True)
+        parser.add_argument("text")
+        parser.add_argument("--unit", required=True)
         parser.add_argument(
             "--to", choices=[to.value for to in GROUP_NAMES], default=To.EVERYONE.value
         )
