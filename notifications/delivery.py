@@ -64,8 +64,8 @@ def start_attempt(message_id: int) -> Attempt | None:
     lock_until_commit(f"sending to {message.recipient}")
     now = message.now
     if message.status == Message.Status.DROPPED:
-        pass
-    elif message.status != Message.Status.QUEUED or message.in_line or now < message.due_at:
+        return None
+    if message.status != Message.Status.QUEUED or message.in_line or now < message.due_at:
         count_duplicate("a repeated sending job", message_id=message_id)
     elif not message.still_useful(now):
         expire(message)

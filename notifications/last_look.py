@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 class Objection:
     reason: str = NO_LONGER_TRUE
     until: datetime | None = None  # None if waiting would not help
-    for_everyone: bool = False  # it holds for every reader of the same text
+    for_everyone: bool = False  # it applies to every reader of the same text
 
 
 def objection_to(message: Message, now: datetime) -> Objection | None:

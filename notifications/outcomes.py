@@ -105,7 +105,7 @@ def _record_failure(attempt_id: UUID, report: Report) -> None:
         set_stopped(message.recipient, True, as_of=attempt.started_at)
     is_on_hold = holds.note_failure(report, attempt, attempts, message, message.now)
     if any(other.status in _HANDED_OVER for other in attempts):
-        return  # Another attempt got through.
+        return  # Another attempt has gotten through.
     if any(other.status == Progress.STARTED for other in attempts):
         _await_call_in_flight(message)
     elif attempt.number == message.tries or message.status == Message.Status.SENT:
@@ -114,7 +114,7 @@ def _record_failure(attempt_id: UUID, report: Report) -> None:
             fall_back(message, message.now)
 
 
-def finish(message: Message, status: Message.Status, reason: str = "") -> None:
+def finish(message: Message, status: Message.Status, reason: str) -> None:
     message.status, message.reason = status, reason
     if message.secret and status != Message.Status.UNKNOWN:
         message.body = ""
@@ -144,9 +144,8 @@ def expire(message: Message) -> None:
 def _advance_attempt(attempt: Attempt, report: Report, now: datetime) -> None:
     attempt.status, attempt.detail, attempt.updated_at = report.status, report.detail, now
     attempt.sid = attempt.sid or report.sid
-    can_ask = attempt.sid or report.status == Progress.UNKNOWN
     wait = FIRST_CHECK_AFTER.get(report.status)
-    attempt.check_at = now + wait if wait and can_ask else None
+    attempt.check_at = now + wait if wait else None
     attempt.save(update_fields=["status", "detail", "updated_at", "sid", "check_at"])
     _log(report, attempt.message_id, attempt.number)
 

@@ -84,16 +84,16 @@ def lost_before_later_news(now: datetime) -> QuerySet[Message]:
 
 def has_gotten_through(message_id: int) -> bool | None:
     """Return whether the message was sent, or None while it is still being tried."""
-    return _any_got_through({Message.objects.values_list("status", flat=True).get(pk=message_id)})
+    return _any_was_sent({Message.objects.values_list("status", flat=True).get(pk=message_id)})
 
 
 def has_any_gotten_through(topic: str, *, kind: str) -> bool | None:
     """Return whether any text of this kind was sent, or None while one is still being tried."""
     texts = texts_about(topic).filter(kind=kind)
-    return _any_got_through(set(texts.values_list("status", flat=True)))
+    return _any_was_sent(set(texts.values_list("status", flat=True)))
 
 
-def _any_got_through(statuses: set[str]) -> bool | None:
+def _any_was_sent(statuses: set[str]) -> bool | None:
     if statuses & {"sent", "delivered"}:
         return True
     return None if statuses & {"queued", "sending"} else False

@@ -59,9 +59,8 @@ def _rearm_overdue_texts(now: datetime) -> None:
     message_id = Cast(KT("headers__arguments__message_id"), BigIntegerField())
     orphans = overdue.filter(in_line=False).exclude(pk__in=armed.values(message_id=message_id))
     with transaction.atomic():
-        for message in orphans.select_for_update(no_key=True, skip_locked=True).order_by("pk")[
-            :BATCH
-        ]:
+        locked = orphans.select_for_update(no_key=True, skip_locked=True)
+        for message in locked.order_by("pk")[:BATCH]:
             try_again(message, at=message.due_at, reason=message.reason)
     channels = overdue.filter(in_line=True).values_list("channel", flat=True).distinct()
     arm(*(next_release(channel, now) for channel in channels))

@@ -24,6 +24,7 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 
 DIRECTORY = System("The directory")
 ID_LENGTH = 200
+ACCESS_ENDED = "That account's access to ShiftSwap has ended."
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,11 @@ def owner_of(identity: Identity) -> Person:
             )
         [person] = found
         if not person.is_active:
-            raise Refusal(Code.NOT_ON_STAFF, "That account's access to ShiftSwap has ended.")
+            raise Refusal(Code.NOT_ON_STAFF, ACCESS_ENDED)
         _link(person, identity)
     # Linking may have matched the person to an inactive user in the directory.
     if not Person.objects.get(pk=person.pk).is_active:
-        raise Refusal(Code.NOT_ON_STAFF, "That account's access to ShiftSwap has ended.")
+        raise Refusal(Code.NOT_ON_STAFF, ACCESS_ENDED)
     return person
 
 
@@ -120,9 +121,8 @@ def follow_the_directory(account: Account) -> None:
         account.save(update_fields=["person"])
         audit(Topic.ACCESS, f"The directory's {account.user_name} was matched to {person.name}.")
     if account.person:
-        (let_back_in if account.is_active else lock_out_for_now)(
-            by=DIRECTORY, person=account.person
-        )
+        action = let_back_in if account.is_active else lock_out_for_now
+        action(by=DIRECTORY, person=account.person)
 
 
 def match_waiting_accounts(person: Person) -> None:

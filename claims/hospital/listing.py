@@ -41,9 +41,8 @@ class Lister:
             person_id: (person_id, name, employee_id or guest_ids.get(person_id, ""))
             for person_id, name, employee_id in members
         }
-        for former, kept in Person.objects.filter(merged_into__in=self.people).values_list(
-            "pk", "merged_into"
-        ):
+        merged = Person.objects.filter(merged_into__in=self.people)
+        for former, kept in merged.values_list("pk", "merged_into"):
             self.people[former] = self.people[kept]
         self.people[None] = None, "", ""
 

@@ -72,7 +72,7 @@ class Revision(models.Model):
     whole_id = models.BigIntegerField()
     version = models.BigIntegerField()  # the unit's, so that a change's steps leave one row
     at = models.DateTimeField()
-    pieces = models.JSONField()  # each uncanceled piece's id, holder id, role id, start and end
+    pieces = models.JSONField()  # each uncanceled piece's id, holder, role, start, end and kind
     acknowledged = models.BooleanField(db_default=False)
 
     class Meta:
@@ -84,7 +84,7 @@ class Account(models.Model):
     """An account is a user as the hospital's directory sent it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    user_name = models.TextField(unique=True)  # these three are in lower case
+    user_name = models.TextField(unique=True)  # these three are in lowercase
     external_id = models.TextField(blank=True, db_index=True)
     employee_number = models.TextField(blank=True, db_index=True)
     is_active = models.BooleanField()

@@ -102,12 +102,12 @@ class Flow:
     line: Line
 
 
-def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
+def flow_at(now: datetime, *, scope: str = "") -> Flow:
     """Return what the board's banner shows. Texts in doubt are counted only within `scope`."""
     parameters: dict[str, Any] = {
         "now": now,
         "scope": scope,
-        "channel": channel,
+        "channel": SMS,
         "long_ago": now - STUCK_AFTER,
         "alive_since": now - PRESUMED_DEAD_AFTER,
         "doubt_began": now - ESSENTIAL_SECOND_TRY_AFTER - SECOND_TRY_LEEWAY,
@@ -126,13 +126,13 @@ def flow_at(now: datetime, *, scope: str = "", channel: str = SMS) -> Flow:
         blockage=_why_blocked(facts),
         refusal=facts["failure"] if facts["failing_phones"] and not facts["is_outage"] else "",
         doubt=doubt,
-        line=Line(facts["in_line"], facts["segments"] * time_for_a_segment(channel)),
+        line=Line(facts["in_line"], facts["segments"] * time_for_a_segment(SMS)),
     )
 
 
-def blockage(now: datetime, channel: str = SMS) -> str:
-    """Return a sentence that says why a channel is blocked, or an empty string if it is not."""
-    return flow_at(now, channel=channel).blockage
+def blockage(now: datetime) -> str:
+    """Return a sentence that says why texts are blocked, or an empty string if they are not."""
+    return flow_at(now).blockage
 
 
 def _why_blocked(facts: dict[str, Any]) -> str:

@@ -83,8 +83,8 @@ def _mark_as_in_an_outage(hold: Hold) -> None:
     # A transaction that has locked one of these messages is about to wait for the hold's lock, and
     # will mark the message then.
     unmarked = Message.objects.filter(pk__in=hold.message_ids, in_outage=False)
-    ids = list(unmarked.select_for_update(no_key=True, skip_locked=True).values_list("pk"))
-    Message.objects.filter(pk__in=[pk for (pk,) in ids]).update(in_outage=True)
+    locked = unmarked.select_for_update(no_key=True, skip_locked=True)
+    Message.objects.filter(pk__in=list(locked.values_list("pk", flat=True))).update(in_outage=True)
 
 
 @transaction.atomic(savepoint=False)

@@ -77,13 +77,12 @@ def _wake_text_as_probe(hold: Hold, now: datetime) -> None:
     # A text cannot pass the texts ahead of it, so the front of its queue is the probe.
     while first and (ahead := _first_free(first.texts_ahead().filter(status="queued"))):
         first = ahead
-    if first:
-        if first.in_line:
-            release([first], now)
-        else:
-            first.due_at = min(first.due_at, now)
-            first.save(update_fields=["due_at"])
-            arm(next_step(first))
+    if first and first.in_line:
+        release([first], now)
+    elif first:
+        first.due_at = min(first.due_at, now)
+        first.save(update_fields=["due_at"])
+        arm(next_step(first))
 
 
 @transaction.atomic

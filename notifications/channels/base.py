@@ -10,7 +10,7 @@ from notifications.terms import Progress
 
 
 class Trouble(Enum):
-    PASSING = auto()  # worth trying again
+    PASSING = auto()  # temporary, so worth trying again
     ACCOUNT = auto()  # no text will go until an operator acts
     OPTED_OUT = auto()
     PERMANENT = auto()  # known to concern only this recipient

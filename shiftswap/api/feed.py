@@ -36,13 +36,11 @@ def feed(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
-    person, shifts = (
-        viewer.person,
-        list(shifts_of_viewer(viewer).filter(starts_at__gt=now - HISTORY_SHOWN)),
-    )
-    posting_status = ShiftStatuses([shift for shift in shifts if shift.ends_at > now], now)
+    person = viewer.person
+    shifts = list(shifts_of_viewer(viewer).filter(starts_at__gt=now - HISTORY_SHOWN))
+    statuses = ShiftStatuses([shift for shift in shifts if shift.ends_at > now], now)
     entries: list[tuple[Shift, Hours, str, str]] = [
-        (shift, shift, "CONFIRMED", _posted_remark(shift, posting_status)) for shift in shifts
+        (shift, shift, "CONFIRMED", _posted_remark(shift, statuses)) for shift in shifts
     ]
     waiting = Claim.objects.pending().filter(
         Q(taker=person) | Q(posting__giver=person), lapses_at__gt=now
@@ -85,10 +83,10 @@ def calendar_of(viewer: Viewer, now: datetime) -> Calendar:
     return calendar
 
 
-def _posted_remark(shift: Shift, posting_status: ShiftStatuses) -> str:
+def _posted_remark(shift: Shift, statuses: ShiftStatuses) -> str:
     posted = joined(
         part.hours
-        for part in posting_status.postings_and_requests_on(shift)
+        for part in statuses.postings_and_requests_on(shift)
         if part.is_posted_or_requested
     )
     if posted == [Span.of(shift)]:

@@ -93,10 +93,8 @@ def open_the_other_units(now: datetime) -> None:
 
 def play(now: datetime) -> None:
     """Give ICU open bidding and an open shift. Give 5 East a spare nurse and a lost claim."""
-    icu, people = (
-        Unit.objects.get(name="ICU"),
-        {person.name: person for person in Person.objects.all()},
-    )
+    icu = Unit.objects.get(name="ICU")
+    people = {person.name: person for person in Person.objects.all()}
     charge, supervisor = people[ICU_CHARGE], people[SUPERVISOR]
     day = icu.clock.date_of(now) + timedelta(days=6)
     posting = _post_day_shifts(icu, charge, day, count=2)

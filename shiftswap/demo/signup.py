@@ -4,7 +4,6 @@ import random
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from claims.planning.grid.sketch import DAY
 from claims.records.placement import Part
 from claims.roster.holidays import set_holidays
 from claims.roster.models import Shift, SignUp
@@ -18,6 +17,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.refusals import Refusal
 from shiftswap.demo.floor import SCHEDULER, SHIFTS_A_WEEK, VISITOR_PERSONAS
 
+DAY = timedelta(days=1)
 GROUPS = 3
 SHARE_WHO_HAVE_PICKED = 0.6
 POPULARITY = [2, 2, 3, 3, 3, 2, 2]  # of each weekday, from Sunday

@@ -18,10 +18,10 @@ from notifications.database import libpq_parameters
 from shiftswap.runtime.postgres import programs
 
 _OTHER_OWNERS_TABLES = """
-SELECT format('%I.%I', current_schema(), relname) FROM pg_class
+SELECT format('%%I.%%I', current_schema(), relname) FROM pg_class
 WHERE relnamespace = current_schema()::text::regnamespace AND relkind IN ('r', 'p', 'v', 'm', 'S')
   AND NOT pg_has_role(relowner, 'USAGE') AND NOT relname = ANY(%(ours)s)
-""".replace("%I", "%%I")
+"""
 
 
 def schema() -> str:

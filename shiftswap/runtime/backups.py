@@ -119,15 +119,12 @@ def restore(file: Path, *, replace: bool, name: str) -> None:
     with tempfile.NamedTemporaryFile(suffix=".sql") as script:
         archives.write_script(file, Path(script.name))
         archives.run_sql(
-            *["--single-transaction", "--file", str(BEFORE_RESTORE_SCRIPT), "--file", script.name],
-            *[
-                "--command",
-                "RESET search_path",
-                "--command",
-                _after_restore_sql(),
-                "--command",
-                "ANALYZE",
-            ],
+            "--single-transaction",
+            f"--file={BEFORE_RESTORE_SCRIPT}",
+            f"--file={script.name}",
+            "--command=RESET search_path",
+            f"--command={_after_restore_sql()}",
+            "--command=ANALYZE",
         )
     close_connections()
     bring_up_to_date()

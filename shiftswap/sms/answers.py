@@ -60,10 +60,8 @@ def answer(
     kind: str = "answer",
     unit: Unit | None = None,
 ) -> None:
-    if (
-        count_texts_to(reply.phone, kind=kind, since=reply.now - timedelta(hours=24))
-        >= DAILY_LIMITS[kind]
-    ):
+    a_day_ago = reply.now - timedelta(hours=24)
+    if count_texts_to(reply.phone, kind=kind, since=a_day_ago) >= DAILY_LIMITS[kind]:
         return
     text = compose(
         unit=unit or viewer.own_units[0],

@@ -51,11 +51,10 @@ def what_to_decide(viewer: Viewer, now: datetime) -> list[Waiting]:
     call_offs = CallOff.objects.waiting_on(list(units), now).exclude(person=viewer.person)
     requests = [call_off.request for call_off in CallOffNow.all_of(call_offs, now)]
     claims = Claim.objects.pending().filter(posting__unit__in=units, lapses_at__gt=now)
-    waiting = [
-        Waiting(request.number, unit, _how_to_accept(request, unit))
-        for request in sorted(requests, key=attrgetter("number"), reverse=True)
-        for unit in [units[vars(request)["works_on"]]]
-    ]
+    waiting = []
+    for request in sorted(requests, key=attrgetter("number"), reverse=True):
+        unit = units[vars(request)["works_on"]]  # `waiting_on` adds this annotation.
+        waiting.append(Waiting(request.number, unit, _how_to_accept(request, unit)))
     waiting += [
         Waiting(claim.request_number, claim.posting.unit, _how_to_decide(claim))
         for claim in claims.select_related("taker", "posting__unit").order_by("-pk")

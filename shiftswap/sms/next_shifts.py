@@ -99,6 +99,5 @@ def _unit_suffix(viewer: Viewer, unit: Unit) -> str:
 
 def _join_up_to(items: list[Item], limit: int) -> str:
     more = len(items) - limit
-    return "; ".join(item.says for item in items[:limit]) + (
-        f" and {more} more" if more > 0 else ""
-    )
+    listed = "; ".join(item.says for item in items[:limit])
+    return f"{listed} and {more} more" if more > 0 else listed

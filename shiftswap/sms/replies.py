@@ -134,7 +134,8 @@ def _undo_without_number(reply: Received, viewer: Viewer) -> None:
         candidates: list[tuple[Posting, Hours]] = [(claim.posting, claim) for claim in own_claims]
         candidates += [(bid.posting, bid.posting) for bid in bids]
         commands = [
-            f"UNDO {item.pk} for your call-off for {when(item.unit, item)}" for item in call_offs
+            f"UNDO {request.pk} for your call-off for {when(request.unit, request)}"
+            for request in call_offs
         ]
         what = "your claim on " if call_offs else ""
         commands += [

@@ -6,7 +6,6 @@ If its sender is due at work, it goes on the board in its own words.
 from datetime import datetime
 
 from claims.records.arrivals import Arrivals
-from claims.roster.models import Shift
 from claims.staff.models import Access, Unit
 from claims.staff.viewer import Viewer
 from claims.swaps.absences.texts import desk_of
@@ -99,7 +98,8 @@ def pass_on(reply: Received, viewer: Viewer, *, is_call_off: bool = False) -> Un
 
 def desk_for(viewer: Viewer, now: datetime) -> str:
     """Return whom the viewer should call, which is the unit of their next shift if it is near."""
-    if shift := _next_shift(viewer, now):
+    near = viewer.person.shifts.during(now, now + NEAR)
+    if shift := near.select_related("unit").order_by("starts_at").first():
         return desk_of(shift.unit)
     unit, *others = viewer.own_units
     return "your unit" if others or not unit.desk_phone else desk_of(unit)
@@ -130,11 +130,6 @@ def _about_calling_off(
     if word:
         return f"{says} {_how_to(word)}"
     return f"{says} To call off by text, {how}." if how else says
-
-
-def _next_shift(viewer: Viewer, now: datetime) -> Shift | None:
-    near = viewer.person.shifts.during(now, now + NEAR)
-    return near.select_related("unit").order_by("starts_at").first()
 
 
 def _how_to(word: str) -> str:

@@ -1,4 +1,4 @@
-"""A second channel beside SMS: trouble on one is no trouble on the other."""
+"""With a second channel beside SMS, trouble on one does not affect the other."""
 
 from datetime import timedelta
 
@@ -53,7 +53,6 @@ def test_a_hold_on_sms_does_not_delay_another_channel(floor, twilio, confirmatio
     assert Pager.pages == [("pager 7", "Call 4 West ☎")]
     assert Hold.objects.get().channel == "sms"
     assert "on hold" in blockage(database_now())
-    assert blockage(database_now(), "pager") == ""
 
 
 def test_a_hold_on_another_channel_delays_no_text_and_ends_by_its_own_probe(floor, page):
@@ -64,7 +63,7 @@ def test_a_hold_on_another_channel_delays_no_text_and_ends_by_its_own_probe(floo
 
     assert "Confirmed" in floor.text(floor.denise)
     assert blockage(database_now()) == ""
-    assert "The pager bill is unpaid" in blockage(database_now(), "pager")
+    assert "The pager bill is unpaid" in Hold.objects.get(channel="pager", in_force=True).reason
 
     Pager.is_unpaid = False
     floor.wait(seconds=15)

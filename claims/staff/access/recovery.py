@@ -36,17 +36,14 @@ def new_recovery_code(*, by: Person) -> str:
 def using_recovery_code(typed: str) -> Iterator[Person | None]:
     with transaction.atomic():
         with_codes = Person.objects.filter(is_active=True).exclude(recovery_digest="")
-        digests = {_digest(typed, candidate): candidate for candidate in with_codes}
-        person = next(
-            (
-                candidate
-                for digest, candidate in digests.items()
-                if digest == candidate.recovery_digest
-            ),
-            None,
-        )
-        unused = with_codes.filter(recovery_digest__in=digests)
-        yield person if person and unused.update(recovery_digest="") else None
+        for person in with_codes:
+            digest = _digest(typed, person)
+            # Of two simultaneous attempts, only one finds the code still there to clear.
+            unused = with_codes.filter(pk=person.pk, recovery_digest=digest)
+            if digest == person.recovery_digest and unused.update(recovery_digest=""):
+                yield person
+                return
+        yield None
 
 
 def _digest(code: str, person: Person) -> str:

@@ -8,11 +8,7 @@ from claims.rules.verdict import Verdict
 from claims.staff.changes import Change
 from claims.staff.events import Kind
 from claims.staff.models import Event, Person
-from claims.swaps.lifecycle import (
-    close_trades,
-    closing_time,
-    end_pending_claim,
-)
+from claims.swaps.lifecycle import close_trades, closing_time, end_pending_claim
 from claims.swaps.models import Claim, Posting, next_number
 from claims.swaps.schedules import charge_nurses, next_awake, on_duty
 from claims.swaps.texts import announce, approvals, tell
@@ -24,10 +20,8 @@ ESCALATE_AFTER = timedelta(minutes=30)
 
 def request_approval(change: Change, claim: Claim, verdict: Verdict) -> None:
     """Ask the charge nurses on duty to decide. Those asleep are asked only if none is awake."""
-    posting, shifts = (
-        claim.posting,
-        [shift for shift in (claim.posting.shift, claim.in_return) if shift],
-    )
+    posting = claim.posting
+    shifts = [shift for shift in (posting.shift, claim.in_return) if shift]
     begins = [claim.starts_at, *(shift.starts_at for shift in shifts[1:])]
     starts = [moment for moment in begins if moment > change.now]
     claim.status, claim.request_number = Claim.Status.PENDING, next_number()

@@ -89,8 +89,5 @@ def _is_superseded(posting: Posting, hours: int, change: Change) -> bool:
 
 
 def _people_to_warn(posting: Posting, change: Change) -> set[Person]:
-    poster = swaps.poster(posting)
-    return {
-        *on_duty(charge_nurses(change.unit), change.unit, change.now),
-        *([poster] if poster else []),
-    }
+    in_charge = on_duty(charge_nurses(change.unit), change.unit, change.now)
+    return {person for person in [*in_charge, swaps.poster(posting)] if person}

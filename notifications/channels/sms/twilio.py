@@ -24,6 +24,7 @@ from notifications.channels.base import (
     Trouble,
 )
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
+from notifications.secure_urls import LOOPBACK
 from notifications.terms import Progress
 
 CONNECT_SECONDS = 5
@@ -166,8 +167,7 @@ def _never_connected(error: Exception) -> bool:
 
 def _twilio_can_reach(url: str) -> bool:
     """Return whether Twilio can call this URL. It refuses a text with a loopback callback."""
-    loopback = urlsplit(url).hostname in {"127.0.0.1", "localhost", "::1"}
-    return bool(settings.TWILIO_API_BASE_URL) or not loopback
+    return bool(settings.TWILIO_API_BASE_URL) or urlsplit(url).hostname not in LOOPBACK
 
 
 @contextmanager

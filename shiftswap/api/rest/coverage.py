@@ -10,7 +10,16 @@ from typing_extensions import TypedDict
 from claims.records.coverage import DAYS_SHOWN
 from claims.records.staffing import Staffing
 from shiftswap.api.bearer import WithToken
-from shiftswap.api.rest.shapes import REFUSALS, Day, Faults, Paging, bad, unit_of
+from shiftswap.api.rest.shapes import (
+    ENDS_BEFORE_START,
+    NOT_A_CURSOR,
+    REFUSALS,
+    Day,
+    Faults,
+    Paging,
+    bad,
+    unit_of,
+)
 
 MOST_DAYS = 366
 
@@ -51,11 +60,11 @@ def list_coverage(request: WithToken, unit_id: int, period: Query[CoveragePeriod
     first = period.first or min(clock.date_of(now), period.last or date.max)
     days = (period.last - first).days + 1 if period.last else DAYS_SHOWN
     if days < 1:
-        raise bad("to", "It is before `from`.")
+        raise bad("to", ENDS_BEFORE_START)
     if days > MOST_DAYS:
         raise bad("to", f"That is {days:,} days. Ask for {MOST_DAYS} at most.")
     if not re.fullmatch(r"([0-9]{1,12}\.[0-9]{1,18})?", period.after):
-        raise bad("after", "That is not the `next` of a page of this list.")
+        raise bad("after", NOT_A_CURSOR)
 
     role_ids = dict(unit.roles.values_list("name", "pk"))
     staffing = Staffing(unit, now, first, days, needs_every_day=True)

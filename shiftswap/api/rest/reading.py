@@ -15,6 +15,8 @@ from claims.staff.refusals import Code, Refusal
 from shiftswap.api.bearer import WithToken
 from shiftswap.api.rest import shapes
 from shiftswap.api.rest.shapes import (
+    ENDS_BEFORE_START,
+    NOT_A_CURSOR,
     REFUSALS,
     ApiError,
     Fault,
@@ -65,7 +67,7 @@ def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shap
     unit = unit_of(request, unit_id)
     shifts = unit.shifts.standing()
     if period.first and period.last and period.last < period.first:
-        raise bad("to", "It is before `from`.")
+        raise bad("to", ENDS_BEFORE_START)
     if period.first:
         shifts = shifts.filter(starts_at__gte=unit.clock.instant(period.first))
     if period.last:
@@ -115,7 +117,7 @@ def list_changes(request: WithToken, unit_id: int, paging: Query[Paging]) -> sha
 def _page(rows: QuerySet[Row], paging: Paging) -> tuple[list[Row], str | None]:
     """Return one page of rows, and the cursor for the next page if there is one."""
     if not re.fullmatch("[0-9]{0,18}", paging.after):
-        raise bad("after", "That is not the `next` of a page of this list.")
+        raise bad("after", NOT_A_CURSOR)
     found = list(rows.filter(pk__gt=paging.after or 0).order_by("pk")[: paging.limit + 1])
     shown = found[: paging.limit]
     return shown, str(shown[-1].pk) if len(found) > len(shown) else None

@@ -85,9 +85,9 @@ class Roster(BaseModel):
                 role = shift.role or (member.role.name if member else "")
                 person_id = member.person_id if member else None
                 entries.append(Entry(person_id, shift.start, shift.end, role, row, kind=shift.kind))
-        listed = {entry.person_id for entry in entries} | (
-            {*by_id, None} if self.everyone else set()
-        )
+        listed = {entry.person_id for entry in entries}
+        if self.everyone:
+            listed |= {*by_id, None}
         return Draft(days=set(dates_from(self.first, self.last)), listed=listed, entries=entries)
 
 

@@ -12,11 +12,13 @@ from claims.hospital.change_feed import ListedChange
 from claims.hospital.listing import ListedShift
 from claims.rules.kinds import ShiftKind
 from claims.staff.models import Unit
-from claims.staff.refusals import NotYours
+from claims.staff.refusals import Code, NotYours
 from shiftswap.api.bearer import WithToken
 
 MAX_PAGE_SIZE = 1000
 YEARS = range(2000, 2100)
+ENDS_BEFORE_START = "`to` is before `from`."
+NOT_A_CURSOR = "That is not a `next` value from this list."
 
 
 def require_supported_year(when: Any) -> Any:
@@ -44,7 +46,7 @@ class ApiError(Exception):
 
 
 def bad(field: str, message: str) -> ApiError:
-    return ApiError(422, Fault(field=field, code="bad_input", message=message))
+    return ApiError(422, Fault(field=field, code=Code.BAD_INPUT, message=message))
 
 
 REFUSALS = frozenset({400, 401, 403, 404, 409, 410, 413, 422, 429, 503})

@@ -12,6 +12,7 @@ from claims.planning.publish import publish_draft
 from claims.sheets.interview import MOST_NAMED, About, Interview, Unsettled
 from claims.staff.formats.local_time import name_dates
 from claims.staff.models import Person
+from claims.staff.refusals import Code
 from claims.staff.unreachable import collect_unreachable_people, unreachable_warning
 from shiftswap.api.bearer import WithToken, caller_of
 from shiftswap.api.rest.roster import Roster
@@ -55,16 +56,14 @@ def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
             raise ApiError(409, *_question_faults(interview)) from None
     if interview.bad_rows:
         raise ApiError(422, *_row_faults(interview))
-    not_told = filter(
-        None, [plan.not_told, unreachable_warning(unreachable) if unreachable else ""]
-    )
+    not_told = [plan.not_told, unreachable_warning(unreachable) if unreachable else ""]
     return Outcome(
         published=not roster.dry_run,
         added=plan.counts["added"],
         changed=plan.counts["changed"],
         removed=plan.counts["removed"],
         changes=[f"{kind.capitalize()}: {sentence}." for kind, sentence in plan.changes],
-        notes=[*plan.swaps_ended, *plan.kept, *interview.notes, *not_told],
+        notes=[*plan.swaps_ended, *plan.kept, *interview.notes, *filter(None, not_told)],
         unsettled=_question_faults(interview),
         fingerprint=plan.fingerprint,
     )
@@ -86,7 +85,7 @@ def _describe_publishing(roster: Roster, plan: Plan) -> str:
 
 def _row_faults(interview: Interview) -> list[Fault]:
     return [
-        Fault(field=f"shifts.{row - 1}", code="bad_input", message=why)
+        Fault(field=f"shifts.{row - 1}", code=Code.BAD_INPUT, message=why)
         for row, why in sorted(interview.bad_rows)[:MOST_NAMED]
     ]
 

@@ -46,10 +46,8 @@ class Accounts(ScimStorage):
     def search(
         self, resource_types: list[ResourceType], search_request: SearchRequest[Any], **_: Any
     ) -> SearchPage:
-        accounts, start = (
-            Account.objects.order_by("made_at", "pk"),
-            search_request.start_index_0 or 0,
-        )
+        accounts = Account.objects.order_by("made_at", "pk")
+        start = search_request.start_index_0 or 0
         page = slice(start, None if search_request.count is None else start + search_request.count)
         if search_request.filter is None:
             total = accounts.count()

@@ -22,7 +22,6 @@ from shiftswap.web.access import client_ip
 from shiftswap.web.signin.codes import CODE_ID_KEY, CODE_PHONE_KEY
 from shiftswap.web.signin.sessions import safe_next_url, sign_in_page
 
-REQUEST_CODE_ROUTE = "account_request_login_code"
 MAX_GUESSES = 3
 CODE_EXPIRED = "That code has expired. Codes last 10 minutes, so ask for a new one."
 TOO_MANY_GUESSES = "After three wrong tries, that code no longer works. Ask for a new one."
@@ -55,7 +54,7 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
                 return _back_to_sign_in(request, TOO_MANY_GUESSES)
         response: HttpResponse = super().dispatch(request, *arguments, **options)
         if (
-            response.get("Location") != reverse(REQUEST_CODE_ROUTE)
+            response.get("Location") != reverse("account_request_login_code")
             or not code_id
             or get_messages(request)
         ):
