@@ -64,7 +64,7 @@ def _run_command() -> None:
     except ProgrammingError as error:
         if not isinstance(error.__cause__, InsufficientPrivilege):
             raise
-        sys.exit(f"ShiftSwap's database user lacks a right that it needs: {error}")
+        sys.exit(f"ShiftSwap's database user lacks a privilege that it needs: {error}")
     except NotSupportedError as error:
         if "btree_gist" not in str(error):
             raise

@@ -25,7 +25,7 @@ class ForUnits(models.Model):
 
     @property
     def has_outlasted_maker(self) -> bool:
-        """Say whether the maker, who may still have the secret, is no longer an administrator."""
+        """Return whether the maker, who may know the secret, is no longer an administrator."""
         return bool(self.maker and not self.maker.is_administrator)
 
     @property

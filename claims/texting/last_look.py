@@ -81,7 +81,7 @@ def objection_to(message: "Message", now: datetime) -> Objection | None:
 
 
 def is_out_of_date(message: "Message", now: datetime) -> bool:
-    """Say whether a text that was lost is no longer worth following up."""
+    """Return whether a text that was lost is no longer worth following up."""
     text = _OutgoingText.of(message, now)
     return has_newer_version(message) or bool(text and not IS_STILL_TRUE[message.kind](text))
 

@@ -85,7 +85,7 @@ def _restate(change: Change, lost: "Message", person: Person) -> None:
     )
     covered = range_over([hours, *works, *(elsewhere if is_brief else [])])
     text = replace(text, hours=covered)
-    cause = f"A text to {person.name} was lost, and newer ones have got through."
+    cause = f"A text to {person.name} was lost, and newer texts have gotten through."
     covers_hours = covered if is_brief else None
     follow_up.replace_lost_texts(
         text, lost=lost, covers_hours=covers_hours, cause=cause, now=change.now

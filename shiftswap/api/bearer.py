@@ -38,7 +38,7 @@ def token_required(*, hospital_wide: bool = False, writing: bool = False) -> Cal
             except Refusal as refusal:
                 return _with_header(problem(request, 429, str(refusal)), "Retry-After", "60")
             if token is None:
-                message = "Send a token that is in force, as “Authorization: Bearer …”."
+                message = "Send a valid token, as “Authorization: Bearer …”."
                 return _with_header(problem(request, 401, message), "WWW-Authenticate", "Bearer")
             if hospital_wide and token.unit_ids is not None:
                 return problem(request, HTTPStatus.FORBIDDEN, "This needs a token for every unit.")
@@ -59,7 +59,7 @@ def _token_of(request: HttpRequest) -> Token | None:
     if scheme.lower() != "bearer":
         return None
     if not (token := use_token(secret.strip(), address=client_ip(request))):
-        audit_failure("A program sent a token that opens nothing.", address=client_ip(request))
+        audit_failure("A program sent an invalid token.", address=client_ip(request))
     return token
 
 

@@ -1,4 +1,4 @@
--- Runs in the transaction that loads a backup, so no worker ever sees the data without it.
+-- This runs in the transaction that loads a backup, so no worker sees the data without it.
 -- It comes before the migrations, and so must suit the tables of every release.
 
 DO $$ BEGIN
@@ -9,7 +9,7 @@ END $$;
 
 INSERT INTO notifications_restore VALUES (clock_timestamp());
 
--- No old text goes. Those that matter show on the board, for a person to judge.
+-- No old text is sent. Essential texts appear on the board, where a person can follow them up.
 UPDATE notifications_message
 SET status = CASE importance WHEN 'essential' THEN 'failed' ELSE 'dropped' END,
     reason = {before_restore},
@@ -21,7 +21,7 @@ UPDATE pgqueuer SET status = 'queued', queue_manager_id = NULL WHERE status = 'p
 DELETE FROM notifications_hold;
 DELETE FROM notifications_worker;
 
--- Someone may have been locked out since, or have reset a calendar link that got out.
+-- Someone may have been locked out since, or have reset a calendar link that leaked.
 -- A new password ends a person's sign-in links and recovery code.
 DELETE FROM django_session;
 UPDATE staff_person SET password = '!' || gen_random_uuid(), feed_token = gen_random_uuid();
@@ -34,7 +34,7 @@ DO $$ BEGIN
         UPDATE hospital_token SET revoked_at = now() WHERE revoked_at IS NULL;
         UPDATE notifications_endpoint SET stopped_for = 'A backup was restored.';
     END IF;
-    -- These speak of the server and the folder that the backup came from.
+    -- These rows describe the server and the folder that the backup came from.
     IF to_regclass('runtime_backup') IS NOT NULL THEN
         DELETE FROM runtime_backup;
         UPDATE runtime_timeline SET number = NULL;
@@ -42,7 +42,7 @@ DO $$ BEGIN
     END IF;
 END $$;
 
--- Phones hold numbers that the lost database gave out. The jump grows by the second, so that
+-- People still have numbers that the lost database gave out. The jump grows by the second, so
 -- restoring the same backup again does not reuse the numbers of the first restore either.
 SELECT setval(
     pg_get_serial_sequence('claims_posting', 'number'),

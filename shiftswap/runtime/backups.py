@@ -64,7 +64,7 @@ def why_unrestorable(archive: Path) -> str:
 
     The check reads the whole archive, and creates its tables as temporary tables.
     """
-    if trouble := _missing_rights():
+    if trouble := _missing_privileges():
         return trouble
     with tempfile.NamedTemporaryFile(suffix=".sql") as file:
         script = Path(file.name)
@@ -83,7 +83,7 @@ def cause_of(refusal: Refusal) -> str:
     return " ".join(str(refusal).replace(", and nothing was changed", "").split())
 
 
-def _missing_rights() -> str:
+def _missing_privileges() -> str:
     our_tables = connection.introspection.django_table_names(only_existing=True)
     with connection.cursor() as cursor:
         cursor.execute(
@@ -108,7 +108,7 @@ def restore(file: Path, *, replace: bool, name: str) -> None:
         raise Refusal(Code.BAD_FILE, f"{name} is a backup of something other than ShiftSwap.")
     if found[1] != archives.schema().strip('"'):
         raise Refusal(Code.BAD_FILE, f"{name} can be restored only into a schema named {found[1]}.")
-    if trouble := _missing_rights():
+    if trouble := _missing_privileges():
         raise Refusal(Code.FAILED, f"Nothing was restored. {trouble}")
     if not replace and _tables_with_data():
         raise Refusal(

@@ -1,4 +1,4 @@
--- Removes what is ours, and nothing else. The schema and its extensions may be an administrator's.
+-- This drops only what our user owns. The schema and its extensions may be an administrator's.
 
 SET client_min_messages = error;
 DO $$

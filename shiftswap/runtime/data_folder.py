@@ -22,7 +22,7 @@ def prepare(configured: str) -> Path:
         ) from None
     if not os.access(folder, os.W_OK):
         raise ImproperlyConfigured(
-            f"The data folder {folder} is not this user's to write in. Set SHIFTSWAP_DATA_DIR."
+            f"This user cannot write to the data folder {folder}. Set SHIFTSWAP_DATA_DIR."
         )
     return folder
 

@@ -69,7 +69,7 @@ def check_database() -> str:
     if major < OLDEST_VERSION:
         raise CheckFailed(f"PostgreSQL {major} is too old. Use {OLDEST_VERSION} or later.")
     if fsync != "on":
-        raise CheckFailed("fsync is off, so a power cut could lose a confirmed claim.")
+        raise CheckFailed("fsync is off, so a power failure could lose a confirmed claim.")
     return f"PostgreSQL {major} answers."
 
 
@@ -80,7 +80,7 @@ def check_pooler() -> str:
         require_room_in_any_pooler(needed)
     except ImproperlyConfigured as error:
         raise CheckFailed(str(error)) from None
-    return f"No pooler stands in the way of {needed} connections."
+    return f"No pooler limits ShiftSwap to fewer than {needed} connections."
 
 
 def check_migrations() -> str:
@@ -96,9 +96,9 @@ def check_backups() -> str:
     if status.is_failing:
         raise CheckFailed(status.summary)
     if trouble := rehearse_backup():
-        raise CheckFailed(f"One made here could not be restored. {trouble}")
+        raise CheckFailed(f"A backup could not be restored here. {trouble}")
     if not status.is_on:
-        raise CheckWarning(f"{status.summary} One made by `shiftswap backup` could be restored.")
+        raise CheckWarning(f"{status.summary} A manual backup could be restored here.")
     if not status.last_good:
         raise CheckFailed(f"{status.summary} A worker makes the first one soon after it starts.")
     return f"{status.summary} It is {status.last_good.file}"
@@ -125,7 +125,7 @@ def check_standby() -> str:
         )
     if not knows_timeline:
         raise CheckWarning(
-            "This server does not give its timeline, so a failover would go unnoticed."
+            "This server does not report its timeline, so a failover would go unnoticed."
         )
     return "Each change waits for a standby." if has_standby else "None is connected."
 
@@ -135,7 +135,7 @@ def check_routes() -> str:
         try:
             resolve(route)
         except Resolver404:
-            raise CheckFailed(f"{route} leads nowhere.") from None
+            raise CheckFailed(f"The route {route} is missing.") from None
     return f"All {len(PUBLIC_ROUTES)} public routes are in place."
 
 
@@ -202,7 +202,7 @@ def check_sign_on() -> str:
             raise CheckFailed(
                 "It is required, but not set up. Set it up, or run `shiftswap sso_optional`."
             )
-        return "Not set up, and it need not be."
+        return "It is optional, and not set up."
     try:
         check_provider()
     except ProviderDown as why:

@@ -27,7 +27,7 @@ def require_dedicated_sessions() -> None:
     if len(set(turns)) != 2 or len({pid for _, pid in turns}) != 2:
         raise ImproperlyConfigured(
             "DATABASE_URL leads to a connection pooler in transaction mode, which breaks prepared "
-            "statements, locks and LISTEN. Use session mode, or connect straight to PostgreSQL."
+            "statements, locks and LISTEN. Use session mode, or connect directly to PostgreSQL."
         )
 
 
@@ -45,7 +45,7 @@ def require_room_in_any_pooler(needed: int) -> None:
     if allowed < needed:
         raise ImproperlyConfigured(
             f"DATABASE_URL leads to a connection pooler that allows {allowed} connections, and "
-            f"ShiftSwap may need {needed}. Raise its pool size, or connect straight to PostgreSQL."
+            f"ShiftSwap may need {needed}. Raise its pool size, or connect directly to PostgreSQL."
         )
 
 

@@ -58,7 +58,7 @@ class FollowUp(Enum):
 class Acknowledgment(NamedTuple):
     words: frozenset[str] = frozenset()
     quoted: str = ""  # the start of the text that a reaction is to
-    agrees: bool = True  # It is more than thanks.
+    agrees: bool = True  # The reply says more than thanks.
 
 
 def read_acknowledgment(body: str, *, signed: str) -> Acknowledgment | None:

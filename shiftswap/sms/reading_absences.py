@@ -167,7 +167,7 @@ def read_minutes_late(body: str, *, signed: str) -> int | None:
 
 
 def is_coming(body: str) -> bool:
-    """Return whether a text that mentions sickness or calling off says that it is not one."""
+    """Return whether the sender says that they are coming in, or are not sick after all."""
     return bool(_IS_COMING.search(_plain_words(body)))
 
 

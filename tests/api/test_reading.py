@@ -116,7 +116,7 @@ def test_a_token_is_stored_hashed_and_ends_when_it_is_revoked(floor):
     output_of("revoke_token", "payroll")
 
     assert program.get("/api/v1/units").status_code == 401
-    assert trail("failure") == ["A program sent a token that opens nothing."]
+    assert trail("failure") == ["A program sent an invalid token."]
     with pytest.raises(CommandError, match="No active token"):
         output_of("revoke_token", "payroll")
 

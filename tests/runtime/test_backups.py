@@ -131,7 +131,7 @@ def test_a_guest_in_someone_elses_database_can_back_up_restore_and_work(empty, t
         )
         empty.environment["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
         refusal = empty.run("migrate", succeeds=False)
-        assert "lacks a right that it needs: permission denied to create extension" in refusal
+        assert "lacks a privilege that it needs: permission denied to create extension" in refusal
         empty.query("CREATE EXTENSION btree_gist")
         empty.run("migrate")
         empty.open_floor(nurses=1, shifts=1)
@@ -153,4 +153,6 @@ def test_a_guest_in_someone_elses_database_can_back_up_restore_and_work(empty, t
             "CREATE EXTENSION pg_trgm; CREATE INDEX ON staff_person USING gin (name gin_trgm_ops)"
         )
         assert "written, but could not be restored" in empty.run("backup", backup, succeeds=False)
-        assert "FAIL  Backups: One made here could not" in empty.run("doctor", succeeds=False)
+        assert "FAIL  Backups: A backup could not be restored here" in empty.run(
+            "doctor", succeeds=False
+        )

@@ -61,8 +61,8 @@ def watch_call_off(*, number: int) -> None:
 
 def _next_step(request: CallOff, now: datetime) -> Step | None:
     if not (pieces := request.pieces(now)):
-        was_said = texts_about(request.topic).filter(kind=texts.CLOSED).exists()
-        return None if was_said or now >= request.ends_at else _say_not_needed
+        was_announced = texts_about(request.topic).filter(kind=texts.CLOSED).exists()
+        return None if was_announced or now >= request.ends_at else _say_not_needed
     is_through = has_any_gotten_through(request.topic, kind=texts.ALERT)
     if not request.is_escalated and (is_through is False or now >= request.answer_by):
         return _escalate

@@ -16,7 +16,7 @@ from claims.swaps.models import CallOff, Posting, UnreadText, next_number
 from claims.swaps.texts import announce
 from claims.swaps.workdays import changing_workdays, one_by_one, workday_of
 
-MOST_FOR_A_WORKDAY = 5  # Each may wake someone.
+MOST_FOR_A_WORKDAY = 5  # Each call-off may wake someone.
 # This far into a shift, a nurse who called off beforehand may have come in after all.
 ASSUMED_ABSENT_FOR = timedelta(hours=2)
 

@@ -61,7 +61,7 @@ def report_late(
             arrives_at=_arrival(shift, minutes, asked_at or now),
             minutes=minutes,
         )
-        _require_news(change, shift, late)
+        _require_plausible_and_new(change, shift, late)
         by.late_arrivals.filter(due_at=late.due_at).update(is_replaced=True)
         late.save()
         facts = {"arrives_at": late.arrives_at.isoformat() if minutes else None}
@@ -81,7 +81,7 @@ def _arrival(shift: Shift, minutes: int, said_at: datetime) -> datetime:
     return (said_at if has_passed else shift.starts_at) + delay
 
 
-def _require_news(change: Change, shift: Shift, late: LateArrival) -> None:
+def _require_plausible_and_new(change: Change, shift: Shift, late: LateArrival) -> None:
     """Refuse a late arrival that cannot be true, or that the unit already knows about."""
     desk, clock = texts.desk_of(change.unit), change.unit.clock
     if shift.kind == ON_CALL:

@@ -37,7 +37,7 @@ Vacated = list[tuple[Shift, Posting | None]]  # each piece that a nurse came off
 
 
 class TakeOff(Protocol):
-    """This is `take_off_sick`, or the same without cover."""
+    """This is `take_off_sick`, or a variant that cancels the shift instead of posting it."""
 
     def __call__(
         self, changes: WorkdayChanges, shift: Shift, *, reason: str, never_came: bool
@@ -112,7 +112,7 @@ def _mark_accepted(change: Change, request: CallOff, hours_off: list[Shift]) -> 
 
 
 def rostered_on_leave(member: Membership, now: datetime) -> list[Shift]:
-    """Return the member's unfinished shifts on their unit whose workdays are days off."""
+    """Return the member's unfinished shifts on their unit that fall on their time off."""
     return [piece for piece in _pieces_on_leave(member, now) if piece.unit_id == member.unit_id]
 
 

@@ -22,7 +22,7 @@ from notifications.outbox import drop_texts_to
 
 
 def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) -> None:
-    """Take a member off a unit. Future shifts become vacancies, but a shift in progress stays.
+    """Take a member off a unit. Future shifts become open, but a shift in progress stays.
 
     Pass `seen_locked_out` when confirming a lockout by the directory, which may have lifted the
     lockout since the page was shown.
@@ -98,7 +98,7 @@ def reinstate(*, by: Actor, member: Membership) -> None:
 
 
 def last_departure(member: Membership) -> Event | None:
-    """Return an event by which a returning member lost a shift. Undoing it gives them all back."""
+    """Return an event that opened a returning member's shift. Undoing it restores all of them."""
     records = records_of(member.person)
     left = (
         member.unit.events.filter(kind=Kind.MEMBER_LEFT, person__in=records).order_by("pk").last()

@@ -76,7 +76,7 @@ def became_orientation(change: Change, shift: Shift) -> News:
 
 
 def orientation_changed(change: Change, shifts: list[Shift], until: date | None) -> News:
-    """`shifts` are those that changed, in order."""
+    """Return the news of a changed orientation. `shifts` are those that changed, in order."""
     first, last = shifts[0], shifts[-1]
     if first.kind == ORIENTATION and until:
         says = f"Your shifts are orientation through {day_name(until)}."

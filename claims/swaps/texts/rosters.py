@@ -26,7 +26,7 @@ class PublishedPeriod(NamedTuple):
     signup: SignUp
     picks: Sequence[Pick]
     moved: Sequence[Pick]
-    shifts: int  # how many they have in it
+    shifts: int  # how many shifts they have in the period
 
     def opening(self, room: int) -> str:
         """Name as many of the moved picks as fit in `room` characters, and count the others."""

@@ -27,11 +27,13 @@ router = Router()
 
 
 class CoveragePeriod(Paging):
-    first: Day | None = Field(None, alias="from", description="The default is today, in the unit.")
+    first: Day | None = Field(
+        None, alias="from", description="The first day. The default is today."
+    )
     last: Day | None = Field(
         None,
         alias="to",
-        description=f"It includes that day. The default makes {DAYS_SHOWN} days.",
+        description=f"The last day. By default, the period lasts {DAYS_SHOWN} days.",
     )
 
 
@@ -53,7 +55,7 @@ def list_coverage(request: WithToken, unit_id: int, period: Query[CoveragePeriod
     """List each stretch in which neither of a role's figures changes, in order of start.
 
     Stretches are cut at the midnights that begin and end the period. Where the unit has set no
-    need for a role, its held and open shifts are what is needed.
+    need for a role, the need is the number of its assigned and open shifts.
     """
     unit = unit_of(request, unit_id)
     clock, now = unit.clock, timezone.now()

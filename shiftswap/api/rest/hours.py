@@ -14,8 +14,10 @@ router = Router()
 
 
 class Dates(Schema):
-    first: Day | None = Field(None, alias="from", description="The default starts the pay period.")
-    last: Day | None = Field(None, alias="to", description="The default ends the pay period.")
+    first: Day | None = Field(
+        None, alias="from", description="Default: the pay period's first day."
+    )
+    last: Day | None = Field(None, alias="to", description="Default: the pay period's last day.")
 
 
 class HoursItem(TypedDict):

@@ -63,7 +63,7 @@ def list_staff(request: WithToken, unit_id: int, paging: Query[Paging]) -> shape
 
 @router.get("/units/{unit_id}/shifts", response={200: shapes.Shifts, REFUSALS: Faults})
 def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shapes.Shifts:
-    """List the shifts as they stand now. A vacancy has an empty name."""
+    """List the shifts as they stand now. An open shift has an empty name."""
     unit = unit_of(request, unit_id)
     shifts = unit.shifts.standing()
     if period.first and period.last and period.last < period.first:
@@ -82,7 +82,7 @@ def list_shifts(request: WithToken, unit_id: int, period: Query[Period]) -> shap
 
 @router.get("/units/{unit_id}/postings", response={200: shapes.Postings, REFUSALS: Faults})
 def list_postings(request: WithToken, unit_id: int, paging: Query[Paging]) -> shapes.Postings:
-    """List the hours that are on offer now. A vacancy has no giver."""
+    """List the hours that can be claimed now. An open shift has no giver."""
     unit = unit_of(request, unit_id)
     postings = unit.postings.claimable(timezone.now()).select_related("shift__role")
     shown, next_cursor = _page(postings, paging)

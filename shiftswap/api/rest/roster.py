@@ -34,18 +34,18 @@ Side = Literal["floor", "file"]
 
 
 class NewShift(BaseModel):
-    """Name the holder by `person_id`, `employee_id` or `name`. Omit all three for a vacancy."""
+    """Name the person by `person_id`, `employee_id` or `name`. A shift with none is open."""
 
     person_id: StrictInt | None = None
     employee_id: ShortText = ""
     name: ShortText = ""
-    role: ShortText = Field("", description="The holder's own, if empty.")
+    role: ShortText = Field("", description="The default is the person's own role.")
     start: Moment
     end: Moment
     kind: ShiftKind = FLOOR
     id: StrictInt | None = Field(None, description="Ignored, so a listed shift can be sent back.")
 
-    # A misspelled `person_id` would otherwise make a vacancy.
+    # A misspelled `person_id` would otherwise make an open shift.
     model_config = ConfigDict(extra="forbid")
 
 
@@ -53,12 +53,12 @@ class Roster(BaseModel):
     first: Day = Field(alias="from")
     last: Day = Field(alias="to")
     shifts: list[NewShift] = Field(max_length=MOST_SHIFTS)
-    everyone: StrictBool = Field(False, description="It speaks for those with no shift in it, too.")
+    everyone: StrictBool = Field(False, description="Also cover people with no shift listed.")
     dry_run: StrictBool = False
-    conflicts: Side | dict[ShortText, Side] | None = Field(None, description="For all, or by id.")
+    conflicts: Side | dict[ShortText, Side] | None = Field(None, description="For all, or by ID.")
     confirm_removals: StrictBool = False
     offer_open: StrictBool = False
-    seen: ShortText = Field("", description="A dry run's fingerprint. It must still hold.")
+    seen: ShortText = Field("", description="A dry run's fingerprint, which must still match.")
 
     # A misspelled `dry_run` would otherwise publish.
     model_config = ConfigDict(extra="forbid")
@@ -76,7 +76,7 @@ class Roster(BaseModel):
 
     def draft(self, unit: Unit, interview: Interview) -> Draft:
         if not 0 <= (self.last - self.first).days < MOST_DAYS:
-            raise bad("to", f"It must be on or after `from`, and within {MOST_DAYS} days of it.")
+            raise bad("to", f"`to` must be on or after `from`, and within {MOST_DAYS} days of it.")
         directory, entries = Directory(unit), []
         by_id = {member.person_id: member for member in directory.members}
         for row, shift in enumerate(self.shifts, 1):
@@ -104,5 +104,5 @@ def _holder_of(
         return None
     if member is None:
         who = shift.name or shift.employee_id if shift.person_id is None else shift.person_id
-        raise Refusal(Code.NOT_ON_STAFF, f"“{who}” is nobody on {directory.unit.name}'s staff.")
+        raise Refusal(Code.NOT_ON_STAFF, f"“{who}” is not on {directory.unit.name}'s staff.")
     return member

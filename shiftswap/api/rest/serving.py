@@ -81,7 +81,7 @@ def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 @api.exception_handler(Http404)
 def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
-    return problem(request, 404, "There is no such thing on the units that this token covers.")
+    return problem(request, 404, "That was not found on any unit that this token covers.")
 
 
 urlpatterns = [path(ROOT, api.urls)]

@@ -53,13 +53,15 @@ REFUSALS = frozenset({400, 401, 403, 404, 409, 410, 413, 422, 429, 503})
 
 
 class Paging(Schema):
-    after: str = Field("", max_length=60, description="The `next` of the page before.")
+    after: str = Field("", max_length=60, description="The `next` of the previous page.")
     limit: int = Field(MAX_PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
 
 
 class Period(Paging):
-    first: Day | None = Field(None, alias="from", description="Of a shift's start, in the unit.")
-    last: Day | None = Field(None, alias="to", description="It includes that day.")
+    first: Day | None = Field(
+        None, alias="from", description="The first day on which shifts start."
+    )
+    last: Day | None = Field(None, alias="to", description="The last day on which shifts start.")
 
 
 class UnitItem(TypedDict):

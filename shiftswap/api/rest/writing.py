@@ -34,7 +34,7 @@ class Outcome(TypedDict):
 
 @router.post("/units/{unit_id}/roster", response={200: Outcome, REFUSALS: Faults})
 def publish_roster(request: WithToken, unit_id: int, roster: Roster) -> Outcome:
-    """Publish a roster as if it were the unit's next file. Swaps since the last file are kept."""
+    """Publish a schedule as if it were the unit's next file. Swaps since the last file are kept."""
     unit, interview = unit_of(request, unit_id, to_write=True), roster.interview()
     unreachable: list[Person] = []
     try:

@@ -9,11 +9,11 @@ from shiftswap.management.base import ActionCommand
 
 
 class Command(ActionCommand):
-    help = "Send every change of a shift to this address. Prints the secret that signs them."
+    help = "Send every shift change to this address, and print the secret that signs them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url")
-        parser.add_argument("--unit", action="append", default=[], help="with none, every unit")
+        parser.add_argument("--unit", action="append", default=[], help="default: every unit")
 
     def handle(self, *, url: str, unit: list[str], **_: Any) -> None:
         units = [unit_named(unit_name) for unit_name in unit]

@@ -13,8 +13,8 @@ class Command(ActionCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="what it is for")
-        parser.add_argument("--unit", action="append", default=[], help="with none, every unit")
-        parser.add_argument("--write", action="store_true")
+        parser.add_argument("--unit", action="append", default=[], help="default: every unit")
+        parser.add_argument("--write", action="store_true", help="allow changes")
 
     def handle(self, *, name: str, unit: list[str], write: bool, **_: Any) -> None:
         units = [unit_named(unit_name) for unit_name in unit]

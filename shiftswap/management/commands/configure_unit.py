@@ -28,7 +28,7 @@ class Command(ActionCommand):
         parser.add_argument("name")
         parser.add_argument("--like", metavar="OTHER")
         parser.add_argument("--order", choices=[order.value for order in Order])
-        parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 is first come")
+        parser.add_argument("--bid-minutes", type=int, metavar="N", help="0 turns bidding off")
         parser.add_argument("--desk-phone", metavar="NUMBER", help="the number that staff call")
         parser.add_argument("--call-offs", choices=["on", "off"], help="off requires a phone call")
         parser.add_argument(

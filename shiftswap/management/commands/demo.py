@@ -10,7 +10,7 @@ HOST = "127.0.0.1"
 
 
 class Command(BaseCommand):
-    help = "Run a made-up floor with on-screen phones, in a database of its own."
+    help = "Run a made-up hospital with on-screen phones, in a database of its own."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")

@@ -7,7 +7,7 @@ from shiftswap.runtime.doctor import CHECKS, CheckFailed, CheckWarning
 
 
 class Command(BaseCommand):
-    help = "Check that this installation is fit to go live. Changes nothing and sends no text."
+    help = "Check that this installation is ready to go live, without changing or sending anything."
 
     def handle(self, **options: Any) -> None:
         failures = 0

@@ -15,7 +15,7 @@ class Command(ActionCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phone")
-        parser.add_argument("hospital_id", metavar="ID", help='"" takes it away')
+        parser.add_argument("hospital_id", metavar="ID", help='"" clears it')
 
     def handle(self, *, phone: str, hospital_id: str, **_: Any) -> None:
         person = person_with_phone(phone)

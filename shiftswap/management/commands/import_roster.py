@@ -41,12 +41,12 @@ class Command(ActionCommand):
         add("--code", **repeatable, help="D=07:00-19:00, U=leave, X=off or CHG=note")
         add("--name", **repeatable, help="'M Lopez=Maria Lopez', or =new, or =skip")
         add("--add-people", action="store_true", help="add every name that is new")
-        add("--role", help="of new people, if the file gives none")
-        add("--person", metavar="NAME", help="whose shifts they all are")
+        add("--role", help="the role of new people, if the file gives none")
+        add("--person", metavar="NAME", help="the person who works every shift in the file")
         add("--missing", **repeatable, help="'Maria Lopez=left', or =remove, or =keep")
         add("--keep-missing", action="store_true", help="people not in the file keep their shifts")
-        add("--answer", **repeatable, help="any other question, as its refusal spells it")
-        add("--open-role", metavar="ROLE", help="of open shifts that name none")
+        add("--answer", **repeatable, help="answer any other question, as the error message shows")
+        add("--open-role", metavar="ROLE", help="the role of open shifts that have none")
         add("--offer-open", action="store_true", help="post the file's open shifts")
         add(
             "--conflicts",
@@ -54,7 +54,11 @@ class Command(ActionCommand):
             help="which version to use where both the file and ShiftSwap changed a shift",
         )
         add("--yes", action="store_true", help="continue even if much of the schedule is removed")
-        add("--skip-uninvited", action="store_true", help="do not text those yet to be invited")
+        add(
+            "--skip-uninvited",
+            action="store_true",
+            help="do not text people who have not been invited",
+        )
 
     def handle(self, *, file: Path, unit: str, dry_run: bool, **flags: Any) -> None:
         chosen_unit, answers, sheets = unit_named(unit), _answers(flags), read_path(file)

@@ -21,7 +21,7 @@ class Command(ActionCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--unit", required=True)
-        parser.add_argument("--sheet", default="", help="which, if several hold a staff list")
+        parser.add_argument("--sheet", default="", help="which sheet, if several have a staff list")
         parser.add_argument(
             "--name",
             type=pair,

@@ -9,7 +9,7 @@ from shiftswap.management.base import ActionCommand
 
 
 class Command(ActionCommand):
-    help = "Revoke every token of this name."
+    help = "Revoke every token with this name."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")

@@ -66,7 +66,7 @@ class EnterCode(_OnlyWithTexts, ConfirmLoginCodeView):  # type: ignore[misc]
         if self.is_repeat:
             return self.render_to_response(self.get_context_data(form=form))
         phone = self.request.session.get(CODE_PHONE_KEY, "")
-        owner = Person.objects.filter(phone=phone).first() or "a number that is nobody's"
+        owner = Person.objects.filter(phone=phone).first() or "an unknown number"
         audit_failure(f"Someone tried a wrong code for {owner}.", address=client_ip(self.request))
         return super().form_invalid(form)
 

@@ -52,7 +52,7 @@ class _Adapter(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
     def openid_config(self) -> dict[str, Any]:
         config: dict[str, Any] = super().openid_config
         if config["issuer"].rstrip("/") != settings.OIDC_ISSUER.rstrip("/"):
-            raise ProviderDown(f"It calls itself {config['issuer']}")
+            raise ProviderDown(f"It reports a different issuer, {config['issuer']}")
         # allauth trusts this connection, in place of the token's signature.
         if not is_secure(config["token_endpoint"]):
             raise ProviderDown("Its token endpoint is not HTTPS")
@@ -161,6 +161,6 @@ def _detecting_outage() -> Iterator[None]:
     try:
         yield
     except requests.RequestException as error:
-        raise ProviderDown(f"It does not answer as it should ({type(error).__name__})") from None
+        raise ProviderDown(f"It gave no usable answer ({type(error).__name__})") from None
     except KeyError as missing_key:
         raise ProviderDown(f"Its answer has no {missing_key}") from None

@@ -21,7 +21,7 @@ from notifications.channels.push import subscriptions, vapid
 from shiftswap.web.access import SIGN_IN_METHOD_KEY, client_ip
 
 SHARED_SESSION = timedelta(minutes=20)
-SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handover
+SHARED_CHARGE_SESSION = timedelta(hours=13)  # a long shift and its handoff
 PUSH_ADDRESS = "push_address"  # the session key for this browser's push address
 SHARED_AFTER_CODE = "shared_computer"  # a key in a session that is waiting for a texted code
 _SHARED, _BEGAN = "on_shared_computer", "began_at"

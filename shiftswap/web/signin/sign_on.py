@@ -36,7 +36,7 @@ Page = Callable[[Any], HttpResponse]
 
 SIGN_IN_AGAIN_TO_LINK = (
     "This is a shared computer, and {name} signed in a while ago. To link a hospital account, "
-    "sign out, sign in as yourself, and link it straight away."
+    "sign out, sign in as yourself, and link it right away."
 )
 
 
