@@ -53,16 +53,16 @@ def test_a_pending_part_is_tentative_and_then_four_hours_of_the_twelve(floor):
 
     approve_claim(by=floor.grace, claim=claim)
 
-    [hers], [rest] = events(floor, floor.denise), events(floor, floor.maria)
-    assert (hers["uid"], hers["status"]) == (waiting["uid"], "CONFIRMED")
-    assert [one.duration.seconds / 3600 for one in (hers, rest)] == [4, 8]
+    [taken], [rest] = events(floor, floor.denise), events(floor, floor.maria)
+    assert (taken["uid"], taken["status"]) == (waiting["uid"], "CONFIRMED")
+    assert [event.duration.seconds / 3600 for event in (taken, rest)] == [4, 8]
 
 
 def test_a_units_name_stays_text(floor):
     change_unit(by=floor.pat, unit=floor.unit, settings={"name": "4;W, END:VEVENT"})
     floor.shift(floor.maria)
 
-    assert [one["summary"] for one in events(floor, floor.maria)] == ["4;W, END:VEVENT: RN"]
+    assert [event["summary"] for event in events(floor, floor.maria)] == ["4;W, END:VEVENT: RN"]
 
 
 def test_me_has_a_link_that_subscribes(floor):
@@ -72,7 +72,7 @@ def test_me_has_a_link_that_subscribes(floor):
 
 
 @pytest.mark.parametrize("she_leaves", [False, True])
-def test_the_address_stops_working_when_she_resets_it_or_leaves(floor, she_leaves):
+def test_the_address_stops_working_when_its_owner_resets_it_or_leaves(floor, she_leaves):
     old = address(floor.maria)
 
     if she_leaves:
@@ -88,4 +88,6 @@ def test_the_address_stops_working_when_she_resets_it_or_leaves(floor, she_leave
 def test_a_calendar_with_no_shifts_still_has_a_component(floor):
     feed = floor.browser().get(f"/feed/{floor.maria.feed_token}/shifts.ics")
 
-    assert [one.name for one in Calendar.from_ical(feed.content).subcomponents] == ["VTIMEZONE"]
+    assert [component.name for component in Calendar.from_ical(feed.content).subcomponents] == [
+        "VTIMEZONE"
+    ]

@@ -23,7 +23,7 @@ def the_docs_follower(floor, site):
 
 def as_rows(shifts):
     columns = ["id", "name", "role", "start", "end"]
-    return sorted([str(one[column]) for column in columns] for one in shifts)
+    return sorted([str(shift[column]) for column in columns] for shift in shifts)
 
 
 def export():
@@ -35,7 +35,7 @@ def test_the_docs_client_ends_with_the_exports_schedule_though_nurses_swap_meanw
 ):
     floor, finished = committed_floor, threading.Semaphore(0)
     follower, program, seen = the_docs_follower(floor, live_server.url), floor.program("Other"), []
-    pairs = [(floor.hire(f"Giver {one}"), floor.hire(f"Taker {one}")) for one in "ABCD"]
+    pairs = [(floor.hire(f"Giver {letter}"), floor.hire(f"Taker {letter}")) for letter in "ABCD"]
     weeks = [WED + timedelta(weeks=week) for week in range(5)]
     postings = {taker: [floor.post(giver, day) for day in weeks] for giver, taker in pairs}
 
@@ -56,7 +56,7 @@ def test_the_docs_client_ends_with_the_exports_schedule_though_nurses_swap_meanw
         while True:
             follower.catch_up()
             page = program.read(f"/api/v1/units/{floor.unit.pk}/changes", after=cursor, limit=7)
-            seen.extend(one["id"] for one in page["items"])
+            seen.extend(change["id"] for change in page["items"])
             cursor = page["next"]
             if not swapping and not page["items"]:
                 return

@@ -9,9 +9,9 @@ from tests.support.twilio import refuse
 def scrape(program):
     families = text_string_to_metric_families(program.get("/metrics").text)
     return {
-        " ".join([one.name.removeprefix("shiftswap_"), *one.labels.values()]): one.value
+        " ".join([sample.name.removeprefix("shiftswap_"), *sample.labels.values()]): sample.value
         for family in families
-        for one in family.samples
+        for sample in family.samples
     }
 
 

@@ -11,7 +11,7 @@ def program(floor):
 
 
 def shift(floor, person, day=WED, hours=DAY, **fields):
-    start, end = (one.isoformat() for one in floor.span(day, hours))
+    start, end = (moment.isoformat() for moment in floor.span(day, hours))
     return {"start": start, "end": end} | ({"person_id": person.pk} if person else {}) | fields
 
 
@@ -67,7 +67,7 @@ def test_a_dry_run_that_no_longer_holds_publishes_nothing(floor, program):
 @pytest.mark.parametrize(
     ("wrong", "field", "says"),
     [
-        ({"name": "Ann Lee", "person_id": None}, "shifts.1", "“Ann Lee” is nobody"),
+        ({"name": "Ann Lee", "person_id": None}, "shifts.1", "“Ann Lee” is not on"),
         ({"name": "A\0"}, "shifts.1.name", "should match"),
         ({"start": "2027-03-04T07:00:00"}, "shifts.1.start", "timezone"),
         ({"start": "2027-03-04T07:00:01Z"}, "shifts.1.start", "whole minute"),
@@ -99,7 +99,7 @@ def test_a_body_that_is_unreadable_or_too_large_is_refused(floor, program):
     bodies = [b"{", b"\xff", b"[" * 100_000, b" " * 3_000_000]
     answers = [program.generic("POST", url, body, "application/json") for body in bodies]
 
-    assert [one.status_code for one in answers] == [400, 400, 400, 413]
+    assert [answer.status_code for answer in answers] == [400, 400, 400, 413]
     assert "2,621,440 bytes" in answers[-1].json()["errors"][0]["message"]
 
 
@@ -120,10 +120,12 @@ def acknowledge(floor, program, change_id):
 
 
 def to_enter(floor):
-    return [[line.person.name for line in one.lines] for one in still_to_enter(floor.unit)]
+    return [
+        [line.person.name for line in difference.lines] for difference in still_to_enter(floor.unit)
+    ]
 
 
-def test_an_acknowledgement_records_only_what_its_change_described(floor, program):
+def test_an_acknowledgment_records_only_what_its_change_described(floor, program):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
     first = latest_change(floor, program)

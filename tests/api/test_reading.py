@@ -14,7 +14,7 @@ def at(floor, path):
     return f"/api/v1/units/{floor.unit.pk}/{path}"
 
 
-def test_shifts_are_the_exports_rows_with_her_employee_id(floor):
+def test_shifts_are_the_exports_rows_with_employee_ids(floor):
     floor.unit.memberships.filter(person=floor.denise).update(employee_id="E200")
     floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, "15:00-19:00"))
     floor.vacancy(THU, NIGHT)
@@ -24,7 +24,7 @@ def test_shifts_are_the_exports_rows_with_her_employee_id(floor):
     rows = list(csv.DictReader(output_of("export_roster", "--unit", "4 West").splitlines()))
     listed = [{column: str(item[column]) for column in rows[0]} for item in items]
     assert sorted(listed, key=str) == sorted(rows, key=str)
-    assert {one["name"]: one["employee_id"] for one in items}["Denise Carter"] == "E200"
+    assert {item["name"]: item["employee_id"] for item in items}["Denise Carter"] == "E200"
 
 
 def test_a_period_is_by_the_units_days_and_pages_cover_it_once(floor):
@@ -34,7 +34,7 @@ def test_a_period_is_by_the_units_days_and_pages_cover_it_once(floor):
     first = program.read(at(floor, "shifts"), **query)
     last = program.read(at(floor, "shifts"), **query, after=first["next"])
 
-    assert [one["id"] for one in first["items"] + last["items"]] == wanted
+    assert [item["id"] for item in first["items"] + last["items"]] == wanted
     assert last["next"] is None
 
 
@@ -44,7 +44,7 @@ def test_postings_are_those_that_can_be_claimed_now(floor):
 
     items = floor.program().read(at(floor, "postings"))["items"]
 
-    found = [(one["number"], one["giver_id"]) for one in items]
+    found = [(item["number"], item["giver_id"]) for item in items]
     assert found == [(posted.number, floor.maria.pk), (vacancy.number, None)]
 
 
@@ -58,7 +58,7 @@ def test_nothing_gives_out_a_phone_a_note_or_a_reason(floor):
     )
 
     assert "Denise Carter" in everything
-    assert not [one for one in ["555", "School", "Migraine", "sick"] if one in everything]
+    assert not [secret for secret in ["555", "School", "Migraine", "sick"] if secret in everything]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_bad_query_names_its_field(floor, path, field):
         ("POST", "/metrics", 405),
     ],
 )
-def test_what_is_no_route_is_answered_in_json(floor, method, path, status):
+def test_an_unknown_route_is_answered_in_json(floor, method, path, status):
     response = floor.program().generic(method, path)
 
     assert response.status_code == status
@@ -97,7 +97,7 @@ def test_what_is_no_route_is_answered_in_json(floor, method, path, status):
 
 
 @pytest.mark.logs_errors
-def test_so_is_a_fault_of_ours(floor, monkeypatch):
+def test_a_server_error_is_answered_in_json(floor, monkeypatch):
     monkeypatch.delattr("shiftswap.api.rest.reading.Lister")
     program = floor.program()
     program.raise_request_exception = False
@@ -110,7 +110,7 @@ def test_so_is_a_fault_of_ours(floor, monkeypatch):
 def test_a_token_is_stored_hashed_and_ends_when_it_is_revoked(floor):
     [secret] = output_of("api_token", "Payroll", "--unit", "4 West").splitlines()
     program = Program(headers={"Authorization": f"Bearer {secret}"})
-    assert [one["name"] for one in program.read("/api/v1/units")["items"]] == ["4 West"]
+    assert [unit["name"] for unit in program.read("/api/v1/units")["items"]] == ["4 West"]
     assert secret not in str([everything_stored(), [*Token.objects.values()], trail("token")])
 
     output_of("revoke_token", "payroll")
@@ -127,7 +127,7 @@ def test_each_token_has_its_own_allowance_for_each_minute(floor, settings):
 
     answers = [busy.get("/api/v1/units") for _ in range(3)]
 
-    assert [one.status_code for one in answers] == [200, 200, 429]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
     assert answers[-1]["Retry-After"] == "60"
     assert other.get("/api/v1/units").status_code == 200
     floor.wait(minutes=1)

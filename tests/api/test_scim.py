@@ -28,7 +28,7 @@ LEAVING = {
 
 
 @pytest.mark.parametrize("how", LEAVING)
-def test_a_deactivation_locks_her_out_at_once_and_her_shifts_wait(floor, directory, how):
+def test_a_deactivation_locks_a_person_out_at_once_and_their_shifts_wait(floor, directory, how):
     give_id(floor.maria, "E100")
     user = directory.add("maria@mercy.local", **{ENTERPRISE: {"employeeNumber": "e100"}})
     shift, browser = floor.shift(floor.maria), floor.browser(floor.maria)
@@ -43,7 +43,7 @@ def test_a_deactivation_locks_her_out_at_once_and_her_shifts_wait(floor, directo
     assert "May have left Maria Lopez" in floor.browser(floor.grace).read("/board/")
 
 
-def test_a_request_of_hers_says_that_she_is_locked_out(floor, directory):
+def test_a_pending_request_says_that_its_nurse_is_locked_out(floor, directory):
     give_id(floor.denise, "denise")
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria))
@@ -55,7 +55,7 @@ def test_a_request_of_hers_says_that_she_is_locked_out(floor, directory):
     assert warning in board.read("/board/")
 
 
-def test_a_scheduler_confirms_and_only_then_are_her_shifts_vacancies(floor, directory):
+def test_a_scheduler_confirms_and_only_then_are_the_shifts_open(floor, directory):
     give_id(floor.maria, "maria")
     shift = floor.shift(floor.maria)
     directory.set_active(directory.add("Maria"), False)
@@ -69,7 +69,7 @@ def test_a_scheduler_confirms_and_only_then_are_her_shifts_vacancies(floor, dire
     assert "May have left" not in floor.browser(floor.grace).read("/board/")
 
 
-def test_a_directorys_mistake_is_mended_with_nothing_lost(floor, directory):
+def test_a_directorys_mistake_is_fixed_with_nothing_lost(floor, directory):
     give_id(floor.maria, "maria")
     shift, user = floor.shift(floor.maria), directory.add("maria")
     directory.set_active(user, False)
@@ -80,18 +80,18 @@ def test_a_directorys_mistake_is_mended_with_nothing_lost(floor, directory):
     assert "May have left" not in floor.browser(floor.grace).read("/board/")
 
 
-def test_a_confirmation_on_a_page_left_open_is_refused_once_she_is_let_back_in(floor, directory):
+def test_a_confirmation_on_a_page_left_open_is_refused_once_the_lockout_ends(floor, directory):
     give_id(floor.maria, "maria")
     shift, user = floor.shift(floor.maria), directory.add("maria", active=False)
-    pat, hers = floor.browser(floor.pat), floor.url(f"staff/{floor.member(floor.maria).pk}/")
-    left_open = pat.form(hers, f"{hers}deactivate/")
+    pat, page = floor.browser(floor.pat), floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    left_open = pat.form(page, f"{page}deactivate/")
     directory.set_active(user, True)
 
-    assert "has been unlocked since" in pat.tap(f"{hers}deactivate/", left_open)
+    assert "has been unlocked since" in pat.tap(f"{page}deactivate/", left_open)
     assert (is_active(floor.maria), floor.holder(shift)) == (True, floor.maria)
 
     directory.set_active(user, False)
-    pat.tap(f"{hers}deactivate/", pat.form(hers, f"{hers}deactivate/"))
+    pat.tap(f"{page}deactivate/", pat.form(page, f"{page}deactivate/"))
     assert floor.holder(shift) is None
 
 
@@ -123,7 +123,7 @@ def test_it_makes_nobody_and_matches_by_no_name_phone_or_employee_id(floor, dire
 
     assert (is_active(floor.maria), Person.objects.count()) == (True, people)
     kept = str(Account.objects.values().get())
-    assert not [one for one in ["hunter2", floor.maria.phone] if one in kept]
+    assert not [secret for secret in ["hunter2", floor.maria.phone] if secret in kept]
     give_id(floor.maria, "e100")
     assert not is_active(floor.maria)
 

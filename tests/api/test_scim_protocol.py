@@ -22,9 +22,9 @@ def test_scim2_tester_finds_no_fault(floor, wsgi_app):
 
     results = check_server(client, seed=1)
 
-    faults = [one for one in results if one.status.name not in {"SUCCESS", "SKIPPED"}]
-    assert [(one.title, one.reason) for one in faults] == []
-    assert sum(one.status.name == "SUCCESS" for one in results) > 50
+    faults = [result for result in results if result.status.name not in {"SUCCESS", "SKIPPED"}]
+    assert [(fault.title, fault.reason) for fault in faults] == []
+    assert sum(result.status.name == "SUCCESS" for result in results) > 50
 
 
 def test_a_user_is_found_by_name_in_any_case_and_cannot_be_added_twice(floor, directory):
@@ -34,7 +34,7 @@ def test_a_user_is_found_by_name_in_any_case_and_cannot_be_added_twice(floor, di
     found = directory.program.read(USERS, filter='userName eq "maria@MERCY.local"')
     again = directory.send(USERS, {"schemas": [CORE], "userName": "maria@mercy.local"})
 
-    assert [one["userName"] for one in found["Resources"]] == ["Maria@mercy.local"]
+    assert [user["userName"] for user in found["Resources"]] == ["Maria@mercy.local"]
     assert (again.status_code, again.json()["scimType"]) == (409, "uniqueness")
 
 

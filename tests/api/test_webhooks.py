@@ -63,7 +63,7 @@ def test_it_carries_its_own_units_changes_and_no_phone_or_reason(floor, receiver
 
     assert [*map(holders, receiver.requests)] == [[["Maria Lopez"]], [[""]]]
     sent = b"".join(body for body, _ in receiver.requests)
-    assert not [one for one in [b"555-", b"+1202", b"Migraine", b"sick"] if one in sent]
+    assert not [secret for secret in [b"555-", b"+1202", b"Migraine", b"sick"] if secret in sent]
 
 
 @pytest.mark.parametrize("status", [302, 404, 503])
@@ -143,7 +143,7 @@ def test_receivers_that_hang_delay_no_text(installation, twilio, receiver):
 
     phones["Nurse 1"].post(f"/postings/{number}/claim/")
 
-    eventually(lambda: [one for one in twilio.sent if "Confirmed" in one.body])
+    eventually(lambda: [sms for sms in twilio.sent if "Confirmed" in sms.body])
     assert len(receiver.requests) < 12  # the rest are still waiting for a thread
     assert installation.readiness().ok
 

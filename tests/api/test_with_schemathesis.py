@@ -17,7 +17,7 @@ def test_schemathesis_finds_no_fault(floor, wsgi_app):
     real = {"unit_id": floor.unit.pk, "change_id": floor.unit.revisions.last().pk}
     schema, answered = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", wsgi_app), set()
     schema.config.generation.update(with_security_parameters=False)  # every call has our token
-    operations = [one.ok() for one in schema.get_all_operations()]
+    operations = [result.ok() for result in schema.get_all_operations()]
 
     for operation in operations:
         for mode in schemathesis.GenerationMode:
@@ -36,4 +36,4 @@ def test_schemathesis_finds_no_fault(floor, wsgi_app):
             check()
 
     reached = {path for path, status in answered if status not in {401, 403, 404, 429}}
-    assert reached == {one.path for one in operations}
+    assert reached == {operation.path for operation in operations}

@@ -21,12 +21,12 @@ def test_a_person_is_found_by_words_in_any_order_or_part_of_an_id(floor, admin, 
 
 
 def test_correcting_an_id_says_that_the_account_it_let_in_is_still_linked(floor, provider, admin):
-    hers = f"/house/people/{floor.maria.pk}/"
-    assert "still linked" not in admin.tap(hers, {"hospital_id": "e200"})
+    marias_page = f"/house/people/{floor.maria.pk}/"
+    assert "still linked" not in admin.tap(marias_page, {"hospital_id": "e200"})
     provider.sign_in(floor.browser(), "e200")
 
-    assert "The account e200 is still linked" in admin.tap(hers, {"hospital_id": "e100"})
-    assert "No account is linked" in admin.tap(hers + "act/", {"action": "unlink"})
+    assert "The account e200 is still linked" in admin.tap(marias_page, {"hospital_id": "e100"})
+    assert "No account is linked" in admin.tap(marias_page + "act/", {"action": "unlink"})
 
 
 def test_a_link_to_a_former_provider_counts_for_nothing(floor, provider, admin, settings):
@@ -47,27 +47,29 @@ def test_the_house_tab_is_the_current_one_on_each_of_its_pages(admin, page):
     assert f'<a href="/house/" aria-current="{how}">' in admin.get(f"/house/{page}").text
 
 
-def test_a_grant_that_shuts_her_out_says_so(floor, provider):
+def test_a_grant_that_shuts_someone_out_says_so(floor, provider):
     admin = require_it(floor, provider)
     give_id(floor.denise, "e200")
 
     marias, denises = (
-        admin.tap("/house/access/", {"person": one.pk, "level": "view"})
-        for one in (floor.maria, floor.denise)
+        admin.tap("/house/access/", {"person": person.pk, "level": "view"})
+        for person in (floor.maria, floor.denise)
     )
 
     assert "Maria Lopez must use single sign-on, and cannot sign in" in marias
     assert "cannot sign in" not in denises
 
 
-def test_a_promotion_on_the_staff_page_that_shuts_her_out_says_so(floor, provider):
+def test_a_promotion_on_the_staff_page_that_shuts_someone_out_says_so(floor, provider):
     admin = require_it(floor, provider)
-    hers = floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    marias_page = floor.url(f"staff/{floor.member(floor.maria).pk}/")
     maria = {"name": "Maria Lopez", "phone": floor.maria.phone, "role": "RN"}
     nina = maria | {"name": "Nina New", "phone": "202-555-0177", "access": Access.CHARGE}
 
-    assert "cannot sign in" not in admin.tap(hers, maria | {"access": Access.NURSE})
-    assert "Maria Lopez must use single" in admin.tap(hers, maria | {"access": Access.CHARGE})
+    assert "cannot sign in" not in admin.tap(marias_page, maria | {"access": Access.NURSE})
+    assert "Maria Lopez must use single" in admin.tap(
+        marias_page, maria | {"access": Access.CHARGE}
+    )
     assert "Nina New must use single" in admin.tap(floor.url("staff/new/"), nina)
 
 
@@ -82,15 +84,15 @@ def test_a_staff_list_that_shuts_someone_out_says_so(floor, provider, tmp_path):
     assert says in output_of("import_staff", omar, "--unit", floor.unit.name)
 
 
-def test_the_command_and_her_page_say_that_she_is_shut_out_until_she_has_an_id(floor, provider):
-    admin, hers = require_it(floor, provider), f"/house/people/{floor.maria.pk}/"
+def test_the_command_and_the_page_say_who_is_shut_out_until_they_have_an_id(floor, provider):
+    admin, marias_page = require_it(floor, provider), f"/house/people/{floor.maria.pk}/"
 
     assert "cannot sign in" in output_of("grant", floor.maria.phone, "view")
-    assert "cannot sign in" not in admin.tap(hers, {"hospital_id": "e100"})
-    assert "cannot sign in" in admin.tap(hers, {"hospital_id": ""})
+    assert "cannot sign in" not in admin.tap(marias_page, {"hospital_id": "e100"})
+    assert "cannot sign in" in admin.tap(marias_page, {"hospital_id": ""})
 
 
-def test_she_is_told_to_ask_someone_who_can_grant_the_access(floor):
+def test_the_user_is_told_to_ask_someone_who_can_grant_the_access(floor):
     maria = floor.browser(floor.maria)
 
     assert "ask an administrator" in maria.get("/house/audit/").text
@@ -107,9 +109,9 @@ def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):
     save_account(Account(user_name="maria", is_active=False, details={}))
     Person.objects.update(last_login=floor.at(MON, "08:00"))
     people = [floor.grace, floor.maria, floor.denise]
-    Person.objects.filter(pk__in=[one.pk for one in people]).update(last_login=None)
+    Person.objects.filter(pk__in=[person.pk for person in people]).update(last_login=None)
 
-    pages = [admin.read(floor.url(f"staff/{floor.member(one).pk}/")) for one in people]
+    pages = [admin.read(floor.url(f"staff/{floor.member(person).pk}/")) for person in people]
 
     for button in ["Show a sign-in QR code", "Text an invitation"]:
         assert [button in page for page in pages] == [False, False, True]
@@ -117,7 +119,7 @@ def test_no_code_is_offered_for_someone_who_could_not_use_it(floor, provider):
     assert "each of the 1 who" in admin.read(floor.url("staff/invitations/"))
 
 
-def test_ending_a_leavers_lock_out_does_not_promise_to_let_her_in(floor, admin):
+def test_ending_a_leavers_lock_out_does_not_promise_to_let_them_in(floor, admin):
     give_id(floor.maria, "maria")
     save_account(Account(user_name="maria", is_active=False, details={}))
     assert "you can unlock them" in admin.read(f"/house/people/{floor.maria.pk}/")

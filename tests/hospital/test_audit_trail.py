@@ -32,9 +32,9 @@ def test_sign_ins_and_failures_are_kept_with_their_address_and_no_secret(floor, 
 
     signed_in, failed = as_csv(admin, topic="sign-in"), as_csv(admin, topic="failure")
 
-    assert [one["person_id"] for one in signed_in] == [str(floor.denise.pk), str(floor.maria.pk)]
-    assert [one["address"] for one in failed] == ["127.0.0.1"] * 3
-    assert not [one for one in [code, link.split("/")[-2]] if one in str(as_csv(admin))]
+    assert [row["person_id"] for row in signed_in] == [str(floor.denise.pk), str(floor.maria.pk)]
+    assert [row["address"] for row in failed] == ["127.0.0.1"] * 3
+    assert not [secret for secret in [code, link.split("/")[-2]] if secret in str(as_csv(admin))]
 
 
 def test_a_change_of_settings_has_its_old_and_new_values(floor, admin):
@@ -59,7 +59,7 @@ def test_grants_tokens_and_exports_are_kept(floor, admin):
         "Sam Super made the token “Payroll”, to read every unit.",
         "The token “Payroll” was used for the first time today (UTC).",
     ]
-    assert [one.partition(" downloaded ")[0] for one in trail("export")[:2]] == [
+    assert [entry.partition(" downloaded ")[0] for entry in trail("export")[:2]] == [
         "Grace Kim",
         "Sam Super",
     ]

@@ -22,8 +22,8 @@ def by_command(floor):
 @pytest.mark.parametrize("offboard", [by_page, by_command])
 def test_one_step_ends_everything_on_every_unit(floor, push_service, offboard):
     floor.also_works_on(floor.other_unit, floor.maria)
-    hers, device = floor.browser(floor.maria), push_service.new_device()
-    hers.post("/me/push/", device.subscription)
+    marias, device = floor.browser(floor.maria), push_service.new_device()
+    marias.post("/me/push/", device.subscription)
     assert Subscription.objects.exists()
     link = issue_link(by=OPERATOR, member=floor.member(floor.maria))
     working, here = floor.shift(floor.maria, MON), floor.shift(floor.maria)
@@ -34,16 +34,16 @@ def test_one_step_ends_everything_on_every_unit(floor, push_service, offboard):
     floor.reply(floor.maria, f"TAKE {on_offer.number}")
     stranger = floor.browser()
     stranger.post(link)
-    assert (who_is_in(hers), who_is_in(stranger), floor.status(on_offer)) == (None, None, "open")
+    assert (who_is_in(marias), who_is_in(stranger), floor.status(on_offer)) == (None, None, "open")
     assert stranger.get(f"/feed/{floor.maria.feed_token}/shifts.ics").status_code == 404
     assert not Subscription.objects.exists()
-    assert [floor.holder(one) for one in (working, here, there)] == [floor.maria, None, None]
-    assert [one.postings.get().status for one in (here, there)] == ["open", "open"]
-    assert sum("Maria Lopez" in one for one in trail("access")[-2:]) == 2
+    assert [floor.holder(shift) for shift in (working, here, there)] == [floor.maria, None, None]
+    assert [shift.postings.get().status for shift in (here, there)] == ["open", "open"]
+    assert sum("Maria Lopez" in entry for entry in trail("access")[-2:]) == 2
     assert "has already left" in by_command(floor)
 
 
-def test_an_administrator_cannot_offboard_herself(floor):
+def test_an_administrator_cannot_offboard_themselves(floor):
     sam = floor.supervisor(level="admin")
     browser = floor.browser(sam)
 

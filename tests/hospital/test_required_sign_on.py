@@ -69,17 +69,19 @@ def test_a_nurse_promoted_later_must_use_it_too(floor, provider):
     assert who_is_in(browser) is None
 
 
-def test_while_it_is_required_she_takes_by_text_but_decides_on_the_board(floor, provider):
+def test_while_it_is_required_a_charge_nurse_takes_by_text_but_decides_on_the_board(
+    floor, provider
+):
     require_it(floor, provider)
-    hers, declined = floor.post(floor.maria), floor.post(floor.maria, FRI)
-    floor.reply(floor.grace, f"TAKE {hers.number}")
+    claimed, declined = floor.post(floor.maria), floor.post(floor.maria, FRI)
+    floor.reply(floor.grace, f"TAKE {claimed.number}")
     assert "Confirmed" in floor.text(floor.grace)
-    floor.reply(floor.grace, f"UNDO {hers.number}")
+    floor.reply(floor.grace, f"UNDO {claimed.number}")
     floor.reply(floor.grace, f"NO {declined.number}")
     floor.clear_texts()
-    assert floor.holder(hers) == floor.maria
+    assert floor.holder(claimed) == floor.maria
     floor.reply(floor.grace, "SHIFTS")
-    assert str(hers.number) in floor.text(floor.grace)
+    assert str(claimed.number) in floor.text(floor.grace)
     floor.rules(review_all=True)
     claim = floor.claim(floor.denise, floor.post(floor.linh, THU))
     assert "Approve or deny it here" in floor.text(floor.grace)
@@ -104,7 +106,7 @@ def test_a_command_turns_it_off_when_the_provider_is_gone(floor, provider, setti
     assert who_is_in(browser) == floor.grace
 
 
-def test_while_it_is_required_no_page_sends_her_a_way_that_is_closed(floor, provider):
+def test_while_it_is_required_no_page_suggests_a_way_that_is_closed(floor, provider):
     assert "Recovery code" in floor.browser().read("/signin/recover/")
     assert "in ShiftSwap. Sign in with a texted code" in provider.sign_in(floor.browser(), "pat")
 

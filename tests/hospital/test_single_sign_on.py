@@ -20,7 +20,7 @@ LINK = "/me/hospital-account/"
     ("subject", "claims"),
     [("E100", {}), ("opaque", {"hospital_id": " e100 "}), ("pairwise", {"oid": "e100"})],
 )
-def test_her_hospital_id_signs_her_in_and_leads_on_to_her_page(floor, provider, subject, claims):
+def test_a_hospital_id_signs_in_and_leads_to_the_requested_page(floor, provider, subject, claims):
     give_id(floor.maria, "E100")
     provider.knows(subject, **claims)
     browser = floor.browser()
@@ -65,14 +65,14 @@ def test_a_token_with_a_wrong_claim_is_refused(floor, provider, wrong):
 
 def test_a_way_back_works_once_and_only_with_its_state_in_its_browser(floor, provider):
     give_id(floor.maria, "e100")
-    hers, another = floor.browser(), floor.browser()
-    back = provider.way_back(hers, "e100")
+    marias, another = floor.browser(), floor.browser()
+    back = provider.way_back(marias, "e100")
 
     assert another.get(back).status_code == 403
-    assert hers.get(re.sub("state=[^&]+", "state=wrong", back)).status_code == 403
-    assert (who_is_in(hers), who_is_in(another)) == (None, None)
-    assert hers.get(back).status_code == 302
-    assert "started in another browser" in words(hers.get(back))
+    assert marias.get(re.sub("state=[^&]+", "state=wrong", back)).status_code == 403
+    assert (who_is_in(marias), who_is_in(another)) == (None, None)
+    assert marias.get(back).status_code == 302
+    assert "started in another browser" in words(marias.get(back))
 
 
 def test_turning_back_at_the_provider_says_so_and_logs_its_reason(floor, provider, caplog):
@@ -152,11 +152,15 @@ def test_an_id_given_out_again_does_not_open_the_first_owners_record(floor, prov
     assert who_is_in(browser) is None
 
 
-def test_she_links_her_account_from_me_and_nobody_else_can_take_it(floor, provider):
-    hers, denises, later = floor.browser(floor.maria), floor.browser(floor.denise), floor.browser()
-    assert "Link my hospital account" in hers.read("/me/")
+def test_a_nurse_links_an_account_from_me_and_nobody_else_can_take_it(floor, provider):
+    marias, denises, later = (
+        floor.browser(floor.maria),
+        floor.browser(floor.denise),
+        floor.browser(),
+    )
+    assert "Link my hospital account" in marias.read("/me/")
 
-    assert "Your hospital account is linked" in provider.sign_in(hers, "abc", LINK)
+    assert "Your hospital account is linked" in provider.sign_in(marias, "abc", LINK)
     assert "is linked to someone else" in provider.sign_in(denises, "abc", LINK)
 
     provider.sign_in(later, "abc")
@@ -164,16 +168,16 @@ def test_she_links_her_account_from_me_and_nobody_else_can_take_it(floor, provid
 
 
 def test_an_administrator_removes_a_wrong_link_and_its_sessions_end(floor, provider):
-    hers, admin = floor.browser(floor.maria), floor.browser(floor.supervisor(level="admin"))
-    provider.sign_in(hers, "abc", LINK)
+    marias, admin = floor.browser(floor.maria), floor.browser(floor.supervisor(level="admin"))
+    provider.sign_in(marias, "abc", LINK)
 
     admin.tap(f"/house/people/{floor.maria.pk}/act/", {"action": "unlink"})
 
-    assert who_is_in(hers) is None
+    assert who_is_in(marias) is None
     assert NOT_LINKED in provider.sign_in(floor.browser(), "abc")
 
 
-def test_the_provider_is_always_told_to_ask_who_she_is(floor, provider):
+def test_the_provider_is_always_told_to_ask_for_credentials(floor, provider):
     asked = parse_qs(urlsplit(floor.browser().get("/signin/hospital/")["Location"]).query)
 
     assert (asked["prompt"], asked.get("max_age")) == (["login"], None)
@@ -229,8 +233,8 @@ def test_someone_who_is_refused_is_not_offered_the_last_nurses_session(floor, pr
 @pytest.mark.logs_errors
 def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(floor, provider):
     give_id(floor.maria, "e100")
-    hers, halfway = floor.browser(), floor.browser()
-    provider.sign_in(hers, "e100")
+    marias, halfway = floor.browser(), floor.browser()
+    provider.sign_in(marias, "e100")
     back = provider.way_back(halfway, "e100")
     assert "The provider answers" in check_sign_on()
 
@@ -239,8 +243,8 @@ def test_while_the_provider_is_down_there_is_a_plain_page_and_sessions_go_on(flo
     for response in [floor.browser().get("/signin/hospital/"), halfway.get(back)]:
         assert response.status_code == 503
         assert "Hospital sign-in is not responding" in words(response)
-    assert who_is_in(hers) == floor.maria
-    with pytest.raises(CheckFailed, match="does not answer"):
+    assert who_is_in(marias) == floor.maria
+    with pytest.raises(CheckFailed, match="no usable answer"):
         check_sign_on()
 
 

@@ -20,7 +20,7 @@ def publish(floor, nurses, days):
     floor.shift(floor.linh, SUN)  # a unit's first roster is news to nobody
     for nurse in nurses:
         floor.choose(nurse, last_login=floor.at(MON, "00:00"))
-    rows = [f"{one.name},2027-03-{day:02},07:00,19:00" for one in nurses for day in days]
+    rows = [f"{nurse.name},2027-03-{day:02},07:00,19:00" for nurse in nurses for day in days]
     floor.publish("\n".join(["name,date,start,end", *rows]))
 
 
@@ -44,10 +44,10 @@ def test_they_wait_their_turn_with_no_alarm_and_a_confirmation_leads(floor, twil
     assert "Confirmed" in floor.text(floor.denise)
 
     floor.wait(seconds=80)
-    assert [len(floor.texts(one)) for one in nurses] == [1] * 12
+    assert [len(floor.texts(nurse)) for nurse in nurses] == [1] * 12
 
 
-def test_her_own_confirmation_takes_her_roster_text_along_ahead_of_it(floor, twilio, nurses):
+def test_a_nurses_confirmation_releases_their_schedule_text_ahead_of_it(floor, twilio, nurses):
     floor.claim(nurses[-1], floor.vacancy(FRI))
 
     floor.wait(seconds=1)
@@ -77,7 +77,7 @@ def test_with_no_worker_the_board_says_whom_to_phone(floor, nurses):
 
 
 @pytest.mark.parametrize("trouble", [CRASH, refuse(30003)])
-def test_one_that_was_lost_and_passed_by_newer_news_is_told_afresh(floor, twilio, trouble):
+def test_a_lost_text_that_newer_news_has_passed_is_restated(floor, twilio, trouble):
     twilio.will(trouble)
     publish(floor, [floor.maria], [3, 5, 6])
     floor.work()
@@ -93,7 +93,7 @@ def test_one_that_was_lost_and_passed_by_newer_news_is_told_afresh(floor, twilio
 
 
 @pytest.mark.parametrize("from_the_first_release", [False, True])
-def test_a_long_one_is_told_as_far_as_it_fits(floor, twilio, from_the_first_release):
+def test_a_long_restatement_lists_as_much_as_fits(floor, twilio, from_the_first_release):
     twilio.will(CRASH)
     publish(floor, [floor.maria], range(10, 26, 2))
     floor.work()
@@ -109,7 +109,7 @@ def test_a_long_one_is_told_as_far_as_it_fits(floor, twilio, from_the_first_rele
     assert segments_in(afresh) <= 2
 
 
-def test_after_news_of_otdays_a_lost_one_is_told_afresh_too(floor, twilio):
+def test_a_lost_text_is_restated_after_news_of_other_days_too(floor, twilio):
     twilio.will(CRASH)
     publish(floor, [floor.maria], [3])
     floor.work()

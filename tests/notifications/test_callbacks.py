@@ -18,7 +18,7 @@ def sms(floor, twilio, confirmation):
 
 
 @pytest.mark.parametrize("order", list(permutations(["queued", "sent", "delivered"])))
-def test_status_never_moves_backwards(twilio, sms, confirmation, status, order):
+def test_status_never_moves_backward(twilio, sms, confirmation, status, order):
     for news in order * 2:
         assert twilio.call_back(sms, news).status_code == 204
 

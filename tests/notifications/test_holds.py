@@ -11,7 +11,7 @@ def keep_watch(floor, minutes):
         floor.work("sweep", "ask_silent_carriers")
 
 
-def test_bad_credentials_hold_every_text_until_they_are_mended(floor, twilio):
+def test_bad_credentials_hold_every_text_until_they_are_fixed(floor, twilio):
     twilio.auth_token = "rotated"
     for day in (WED, THU, FRI):
         floor.claim(floor.denise, floor.post(floor.maria, day))

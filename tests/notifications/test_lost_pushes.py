@@ -29,7 +29,7 @@ def test_an_offer_is_texted_once_within_a_minute(floor, denises_phone, status):
     assert floor.texts(floor.denise) == denises_phone.shown == []
 
 
-def test_so_is_a_reminder(floor, denises_phone):
+def test_a_reminder_is_texted_too(floor, denises_phone):
     floor.claim(floor.denise, floor.post(floor.maria, TUE))
     floor.clear_texts()
     denises_phone.status = 410

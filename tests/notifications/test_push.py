@@ -48,7 +48,7 @@ def test_news_goes_by_both_and_only_the_winners_says_confirmed(floor, turn_on):
 
 
 @pytest.mark.parametrize("in_place", [True, False])
-def test_an_offer_goes_one_way_as_she_chooses(floor, turn_on, in_place):
+def test_an_offer_goes_one_way_as_the_nurse_chooses(floor, turn_on, in_place):
     denise = turn_on(floor.denise, wants_offers=True, push_in_place=in_place)
 
     floor.post(floor.maria)
@@ -57,7 +57,7 @@ def test_an_offer_goes_one_way_as_she_chooses(floor, turn_on, in_place):
     assert denise.shown == ["Open RN shift Wed Mar 3 7a-7p."] * in_place
 
 
-def test_pushed_offers_keep_to_her_quiet_hours_and_her_cap(floor, turn_on):
+def test_pushed_offers_respect_quiet_hours_and_the_daily_limit(floor, turn_on):
     choices = {"wants_offers": True, "daily_offer_cap": 2, "quiet_until": time(10)}
     denise = turn_on(floor.denise, phone=None, **choices)
     for day in (THU, FRI, SAT):
@@ -69,7 +69,7 @@ def test_pushed_offers_keep_to_her_quiet_hours_and_her_cap(floor, turn_on):
     assert len(denise.shown) == 2
 
 
-def test_a_roster_and_a_reminder_reach_her_with_no_phone_and_nobody_is_warned(floor, turn_on):
+def test_a_roster_and_a_reminder_reach_a_nurse_with_no_phone_and_nobody_is_warned(floor, turn_on):
     linh = turn_on(floor.linh, phone=None)
     shift = floor.shift(floor.maria, TUE, "19:00-23:00")
 
@@ -78,7 +78,7 @@ def test_a_roster_and_a_reminder_reach_her_with_no_phone_and_nobody_is_warned(fl
     floor.wait(days=1)
 
     assert "has not been told" not in page
-    assert [one.split(" ", 1)[0] for one in linh.shown] == ["Grace", "Your", "Reminder:"]
+    assert [body.split(" ", 1)[0] for body in linh.shown] == ["Grace", "Your", "Reminder:"]
 
 
 def test_a_push_service_that_is_down_delays_no_text_and_keeps_no_worker_busy(
@@ -114,7 +114,7 @@ def test_a_failed_push_is_flagged_only_if_no_text_went_with_it(floor, turn_on, p
 
 
 @pytest.mark.parametrize("ending", ["off", "sign out", "new phone", "leaves", "another signs in"])
-def test_what_ends_her_access_there_ends_her_push(floor, turn_on, ending):
+def test_whatever_ends_access_on_a_device_ends_its_push(floor, turn_on, ending):
     denise, member = turn_on(floor.denise), floor.member(floor.denise)
     link = issue_link(by=floor.pat, member=floor.member(floor.linh))
     {
@@ -137,7 +137,7 @@ def test_only_the_listed_services_may_be_called(settings):
         *("https://example.org\\@web.push.apple.com/", "http://127.0.0.1:8000/"),
     ]
 
-    assert [one for one in allowed + others if is_allowed(one)] == allowed
+    assert [url for url in allowed + others if is_allowed(url)] == allowed
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,9 @@ def test_a_bad_subscription_is_refused_with_its_cause(floor, push_service, wrong
     assert not Subscription.objects.exists()
 
 
-def test_with_no_twilio_she_is_offered_a_shift_and_confirmed_by_push(migrated_folder, push_service):
+def test_with_no_twilio_a_nurse_is_offered_a_shift_and_confirmed_by_push(
+    migrated_folder, push_service
+):
     with WarmInstallation(SHIFTSWAP_PUSH_HOSTS="127.0.0.1") as installation:
         copy_folder(migrated_folder, installation.folder)
         installation.serve("--processes", 1)

@@ -126,7 +126,7 @@ class TestAFailedText:
         assert "out of date" in floor.browser(floor.grace).tap(resend)
         assert floor.texts(floor.denise) == []
 
-    def test_the_flag_comes_down_when_she_has_called(self, floor, resend):
+    def test_the_flag_comes_down_after_a_phone_call(self, floor, resend):
         floor.browser(floor.grace).tap(resend.replace("resend", "followed-up"))
 
         assert "Text failed" not in board(floor)

@@ -52,7 +52,7 @@ def test_a_run_of_refusals_holds_texts_and_loses_none(floor, twilio, trouble):
 
     twilio.otherwise = lambda: ACCEPT
     assert keep_watch(floor, 105)
-    assert arrived(twilio) == [one.phone for one in nurses]
+    assert arrived(twilio) == [nurse.phone for nurse in nurses]
 
 
 @pytest.mark.parametrize("trouble", [refuse(21610), refuse(21614), fail_later(30003)])
@@ -82,7 +82,7 @@ def test_refusals_for_one_phone_turn_it_amber_and_for_two_red(floor, twilio):
     assert "Texts" not in board(floor)
 
 
-def test_three_phones_with_a_strange_fault_do_not_hold_the_others_for_ever(floor, twilio):
+def test_three_phones_with_a_strange_fault_do_not_hold_the_others_forever(floor, twilio):
     twilio.otherwise = lambda: refuse(31337)
     tell(floor, 3)
     assert not keep_watch(floor, 15)
@@ -152,7 +152,7 @@ def test_once_twilio_is_back_the_banner_owns_up_to_the_texts_in_doubt(floor, twi
 
     assert keep_watch(floor, 240, every=30)
     assert "may not have arrived" not in board(floor)
-    assert arrived(twilio) == [one.phone for one in nurses]
+    assert arrived(twilio) == [nurse.phone for nurse in nurses]
 
 
 def test_a_text_that_twilio_took_before_its_500_is_not_doubled_by_a_slow_list(floor, twilio):

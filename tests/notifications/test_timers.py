@@ -64,7 +64,9 @@ def test_a_change_wakes_only_its_own_lane_and_any_other_notice_reaches_all(trans
 
     asyncio.run(listen())
 
-    operations = [[json.loads(one)["operation"] for one in its] for its in heard.values()]
+    operations = [
+        [json.loads(payload)["operation"] for payload in payloads] for payloads in heard.values()
+    ]
     assert operations == [["insert", "delete", "check"], ["check"]]
 
 

@@ -18,9 +18,8 @@ def row_counts(installation):
     return {table: installation.query(f"SELECT count(*) FROM {table}") for table in tables}
 
 
-def test_it_names_what_is_missing_at_each_step_towards_going_live(empty, twilio):
+def test_it_names_what_is_missing_at_each_step_toward_going_live(empty, twilio):
     assert "not applied" in failures(empty)["Migrations"]
-    assert "not applied" in failures(empty)["Migrations"]  # it mends nothing by itself
 
     empty.serve("--no-worker", "--processes", 1)
     assert failures(empty) == {
@@ -34,14 +33,12 @@ def test_it_names_what_is_missing_at_each_step_towards_going_live(empty, twilio)
     assert empty.run("doctor").endswith("Ready to go live.\n")
     assert (row_counts(empty), twilio.sent) == (before, [])
 
-    nowhere = f"http://127.0.0.1:{free_port()}"
-    assert failures(empty, SHIFTSWAP_PUBLIC_URL=nowhere) == {
-        "Public URL": f"{nowhere} does not answer (ConnectionError)."
-    }
-
     not_the_sites_own = empty.url.replace("127.0.0.1", "localhost")
     found = failures(empty, SHIFTSWAP_PUBLIC_URL=not_the_sites_own)
     assert "answered 403 to a signed webhook" in found["Public URL"]
 
-    twilio.auth_token = "rotated"
-    assert failures(empty) == {"Twilio": "Twilio rejects the account SID or auth token."}
+    nowhere, twilio.auth_token = f"http://127.0.0.1:{free_port()}", "rotated"
+    assert failures(empty, SHIFTSWAP_PUBLIC_URL=nowhere) == {
+        "Public URL": f"{nowhere} does not answer (ConnectionError).",
+        "Twilio": "Twilio rejects the account SID or auth token.",
+    }

@@ -24,7 +24,7 @@ def test_from_an_empty_database_to_a_confirmed_swap(empty, twilio):
     assert "Set up your unit" not in requests.get(setup_link).text
     assert twilio.sent == []
 
-    maria, denise = (Phone(empty.run("signin_link", one).strip()) for one in (MARIA, DENISE))
+    maria, denise = (Phone(empty.run("signin_link", phone).strip()) for phone in (MARIA, DENISE))
     number = empty.post(maria, empty.roster()[0]["id"])
     assert "The shift is yours" in denise.post(f"/postings/{number}/claim/", follow=True).text
 

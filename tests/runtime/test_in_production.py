@@ -26,14 +26,14 @@ def frozen(installation):
     server.suspend()
     processes = [server, *server.children()]
     try:
-        for one in processes:
+        for process in processes:
             with suppress(psutil.NoSuchProcess):
-                one.suspend()
+                process.suspend()
         yield
     finally:
-        for one in processes:
+        for process in processes:
             with suppress(psutil.NoSuchProcess):
-                one.resume()
+                process.resume()
 
 
 def test_behind_a_tls_proxy(installation, twilio):

@@ -18,7 +18,7 @@ def test_commands_share_it_and_the_last_one_out_stops_it(empty):
     assert not empty.database_is_up
 
 
-def test_it_starts_after_a_power_cut_though_another_program_has_its_process_id(installation):
+def test_it_starts_after_a_power_failure_though_another_program_has_its_process_id(installation):
     cluster = installation.database.cluster
     with installation.database.in_use():
         left_behind = {

@@ -40,7 +40,7 @@ def test_a_negation_a_question_or_a_quotation_is_not(typed):
     assert read(typed) == ("TAKE", None, False)
 
 
-def test_she_is_told_each_time_that_nothing_was_done(floor):
+def test_the_sender_is_told_each_time_that_nothing_changed(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
     floor.clear_texts()
@@ -57,7 +57,7 @@ def test_she_is_told_each_time_that_nothing_was_done(floor):
 @pytest.mark.parametrize(
     "typed", ["UNDO", "undo, sorry!", "Undo\nDenise 555-0102", "UNDO {} sorry"]
 )
-def test_undo_needs_no_number_for_her_one_fresh_claim(floor, typed):
+def test_undo_needs_no_number_for_the_only_recent_claim(floor, typed):
     floor.claim(floor.denise, floor.post(floor.maria, FRI))
     floor.wait(minutes=20)
     posting = floor.post(floor.maria)
@@ -82,7 +82,7 @@ def test_with_none_or_two_a_bare_undo_does_nothing_and_says_so(floor):
     )
 
 
-def test_shifts_lists_all_that_fit_her_pending_claim_and_how_many_more(floor):
+def test_shifts_lists_all_that_fit_a_pending_claim_and_how_many_more(floor):
     floor.rules(review_all=True, week="fine")
     for day in (TUE, WED, FRI, SAT):
         floor.shift(floor.denise, day)
@@ -237,7 +237,7 @@ def test_an_opt_out_that_twilio_does_not_know_is_confirmed_once_with_the_way_bac
     assert "Texts to this phone are on" in floor.text(floor.denise)
 
 
-def test_she_who_took_the_wrong_number_can_say_so(floor):
+def test_a_nurse_who_took_the_wrong_number_can_say_so(floor):
     posting = floor.post(floor.maria)
     floor.reply(floor.denise, f"TAKE {posting.number}")
 
@@ -251,7 +251,7 @@ def test_an_undo_with_a_number_below_it_is_not_taken_for_a_bare_one():
     assert read("Undo\nnumber 101") == ("UNDO", None, False)
 
 
-def test_a_sick_call_by_text_is_answered_when_her_hints_have_run_out(floor):
+def test_a_sick_call_by_text_is_answered_when_hints_have_run_out(floor):
     for typed in ["103", "Yes please", "what?", "I am sick today, cannot come in"]:
         floor.reply(floor.denise, typed)
 

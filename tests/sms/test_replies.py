@@ -47,7 +47,7 @@ def test_the_same_webhook_twice_is_one_claim_and_one_text(floor, posting, twilio
     assert floor.texts(floor.denise) == []
 
 
-def test_a_second_take_says_it_is_hers_and_does_not_displace_her_confirmation(floor, posting):
+def test_a_second_take_says_it_is_theirs_and_does_not_displace_the_confirmation(floor, posting):
     floor.reply(floor.denise, f"TAKE {posting.number}")
     floor.reply(floor.denise, f"TAKE {posting.number}")
 
@@ -79,7 +79,7 @@ def test_another_units_number_reads_like_one_that_does_not_exist(floor, posting)
     )
 
 
-def test_shifts_lists_her_own_and_those_that_she_could_take(floor, posting):
+def test_shifts_lists_own_shifts_and_those_that_could_be_taken(floor, posting):
     floor.shift(floor.denise, FRI, NIGHT)
     floor.post(floor.keisha, THU, role="CNA")
 
@@ -168,7 +168,7 @@ class TestAReplyWhoseWebhookNeverCame:
 
         assert floor.holder(posting) == floor.maria
 
-    def test_after_half_an_hour_she_is_told_instead(self, floor, posting, twilio):
+    def test_after_half_an_hour_the_sender_is_told_instead(self, floor, posting, twilio):
         twilio.receive(floor.denise.phone, f"TAKE {posting.number}")
         floor.wait(minutes=31)
 
