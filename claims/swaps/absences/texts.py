@@ -29,7 +29,7 @@ MOST_LISTED = 2
 
 
 def desk_of(unit: Unit) -> str:
-    """Return whom to call, as in "Call 202-555-0100 now"."""
+    """Return whom to call, as in "Call (202) 555-0100 now"."""
     return show_phone(unit.desk_phone, unit.phone_region) or "the unit"
 
 
