@@ -26,7 +26,7 @@ SELECT
         SELECT FROM roster_shift shift
         WHERE holder_id = %(person)s AND starts_at > %(recent)s AND (
             EXISTS (SELECT FROM claims_posting WHERE shift_id = shift.id)
-            OR EXISTS (SELECT FROM claims_claim WHERE in_return_id = shift.id)
+            OR shift.id IN (SELECT in_return_id FROM claims_claim WHERE in_return_id IS NOT NULL)
         )
     ),
     EXISTS (

@@ -142,6 +142,11 @@ class Shift(models.Model):
         indexes = [
             models.Index(name="shift_by_unit", fields=["unit", "starts_at"]),
             models.Index(name="shift_by_holder", fields=["holder", "starts_at"]),
+            models.Index(
+                name="shift_open",
+                fields=["unit", "starts_at"],
+                condition=Q(holder=None, cancelled_at=None),
+            ),
             models.Index(name="shift_pieces", fields=["piece_of"], condition=~Q(piece_of=None)),
         ]
         constraints = [

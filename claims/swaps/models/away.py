@@ -63,7 +63,10 @@ class Away(models.Model):
     objects = AwayQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(name="away_by_unit", fields=["unit", "ends_at"])]
+        indexes = [
+            models.Index(name="away_by_unit", fields=["unit", "ends_at"]),
+            models.Index(name="away_in_force", fields=["ends_at"], condition=Q(back_at=None)),
+        ]
 
     def could_fill(self, open_hours: Hours, unit: Unit) -> bool:
         """Say whether these hours are in the time away, and are not only the next crew's."""
