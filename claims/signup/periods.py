@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from django.db.models import Count, Max
 
-from claims.planning.grid.letters import USUAL_HOURS_SHOWN, common_times
+from claims.planning.grid.letters import common_times
 from claims.planning.grid.publishing import draft_rows
 from claims.planning.grid.sketch import DAY, WEEK, week_of
 from claims.planning.grid.undoing import forget_steps
@@ -26,7 +26,6 @@ from notifications.queue.timers import disarm
 USUAL_WEEKS, MOST_WEEKS = 6, 12
 USUAL_TURN = timedelta(days=2)
 USUAL_CLOSING_TIME = time(17)
-CANCELED = "This sign-up was canceled."
 
 
 def open_signup(
@@ -46,7 +45,6 @@ def open_signup(
         _require_can_open(change, first, last)
         if not 1 <= groups <= MOST_GROUPS:
             raise Refusal(Code.BAD_INPUT, f"Split the staff into at most {MOST_GROUPS} groups.")
-        usual = common_times(unit, now).most_common(USUAL_HOURS_SHOWN)
         signup = SignUp(
             unit=unit,
             first=first,
@@ -57,7 +55,9 @@ def open_signup(
             first_group=split_staff(unit, groups),
             turn=turn,
             minimums=dict(usual_minimums(unit, first, last) if minimums is None else minimums),
-            usual_times=[[f"{start:%H:%M}", f"{end:%H:%M}"] for (start, end), _ in usual],
+            usual_times=[
+                [f"{start:%H:%M}", f"{end:%H:%M}"] for start, end in common_times(unit, now)
+            ],
         )
         _require_time_to_pick(signup, now)
         _require_minimums_can_be_met(signup)
@@ -112,11 +112,17 @@ def cancel_signup(*, by: Actor, signup: SignUp) -> None:
 def changing_signup(signup: SignUp, *, by: Actor) -> Iterator[tuple[Change, SignUp]]:
     """Lock the unit for a scheduler, and read a period again that is not yet published."""
     with changing(signup.unit_id, by=by, access=Access.SCHEDULER) as change:
-        if not (current := change.unit.signups.filter(pk=signup.pk).first()):
-            raise Refusal(Code.CANCELLED, CANCELED)
+        current = reload_signup(change, signup)
         if current.published_at:
             raise AlreadyDone(f"The schedule for {current} has already been published.")
         yield change, current
+
+
+def reload_signup(change: Change, signup: SignUp) -> SignUp:
+    """Read a period again under its unit's lock."""
+    if current := change.unit.signups.filter(pk=signup.pk).first():
+        return current
+    raise Refusal(Code.CANCELLED, "This sign-up was canceled.")
 
 
 def has_moved_picks(signup: SignUp, now: datetime) -> bool:

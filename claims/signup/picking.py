@@ -9,7 +9,7 @@ from claims.roster.models import SignUp
 from claims.roster.picks import release, take_spot
 from claims.rules.facts import Slot
 from claims.rules.verdict import Verdict
-from claims.signup.periods import CANCELED
+from claims.signup.periods import reload_signup
 from claims.signup.schedules import schedules_of
 from claims.signup.spots import Spot, spots_to_pick
 from claims.staff.changes import Change, changing_unseen, not_yours
@@ -148,8 +148,7 @@ def _member(signup: SignUp, person: Person) -> Membership:
 def _under_lock(change: Change, signup: SignUp, person: Person) -> tuple[SignUp, Membership]:
     if not (member := change.lock_members(person.pk).get(person.pk)):
         raise not_yours(change.unit, Access.NURSE)
-    if not (current := change.unit.signups.filter(pk=signup.pk).first()):
-        raise Refusal(Code.CANCELLED, CANCELED)
+    current = reload_signup(change, signup)
     _require_turn(current, member, change.now)
     return current, member
 

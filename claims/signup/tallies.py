@@ -70,6 +70,10 @@ class Tallies:
             for pk, schedule in self.schedules.items()
         }
 
+    @property
+    def owing(self) -> list[Standing]:
+        return [standing for standing in self.standings.values() if standing.progress.owes]
+
     @cached_property
     def picked(self) -> set[int]:
         """Return the ids of the draft shifts that are just as they were picked."""

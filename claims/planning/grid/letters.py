@@ -37,20 +37,22 @@ _RECENT_HOURS = """
 """
 
 
-def common_times(unit: Unit, now: datetime) -> Counter[Times]:
-    """Count the start and end times of the unit's recent, coming and draft floor shifts."""
-    local = cache(unit.clock.local)
+def common_times(unit: Unit, now: datetime) -> dict[Times, int]:
+    """Count the most common times of recent, coming and draft floor shifts, most common first."""
     spans = fetch_rows(_RECENT_HOURS, {"unit": unit.pk, "since": now - 60 * DAY})
-    return Counter((local(start).time(), local(end).time()) for start, end in spans)
+    local = cache(unit.clock.local)
+    counts = Counter((local(start).time(), local(end).time()) for start, end in spans)
+    return dict(counts.most_common(USUAL_HOURS_SHOWN))
 
 
 def usual_hours(unit: Unit, now: datetime) -> list[Times]:
     """Return the unit's most common shift times, so that adding a shift takes a single tap."""
     counts = common_times(unit, now)
-    common = [hours for hours, _ in counts.most_common(USUAL_HOURS_SHOWN)]
     # The first choice gets the focus, so a shift that was once cut short must not come first.
-    rare = {hours for hours in common if counts[hours] * RARITY_FACTOR < counts[common[0]]}
-    shown = common if len(common) > 1 else {*common, *_TWELVE_HOUR_SHIFTS}
+    rare = {
+        hours for hours, count in counts.items() if count * RARITY_FACTOR < max(counts.values())
+    }
+    shown = set(counts) if len(counts) > 1 else {*counts, *_TWELVE_HOUR_SHIFTS}
     return sorted(shown, key=lambda hours: (hours in rare, hours))
 
 
@@ -71,7 +73,7 @@ class Letters:
 
     def __init__(self, unit: Unit, now: datetime) -> None:
         self.clock, handover = unit.clock, timedelta(minutes=unit.handover_minutes)
-        usual = [times for times, _ in common_times(unit, now).most_common(USUAL_HOURS_SHOWN)]
+        usual = list(common_times(unit, now))
         needs = (Need.of(stored) for stored in unit.needs)
         needed = [times_for((need.start, need.end), usual, handover) for need in needs]
         usual = list(

@@ -68,18 +68,13 @@ def _cover_qualifications(balance: Balance, *, may_move_picks: bool) -> None:
     """Give each crew that lacks a qualification someone who has it, before the crews fill up."""
     qualified = (who for who in balance.available if who.member.qualifications)
     for who in sorted(qualified, key=lambda who: who.order_to_move):
-        why = f"This makes room for {who.member.person.name}."
         for spot in (spot for spot in balance.spots_for(who) if balance.lacks_them(who, spot)):
             is_owed = bool(who.owed) and who.may_take(spot)
             spare = filter(
                 balance.is_movable, who.placements if may_move_picks and not is_owed else ()
             )
             shift = next((shift for shift in spare if balance.may_move(shift, spot)), None)
-            if not (is_owed or shift):
-                continue
-            if spot.left > 0 or (
-                not spot.left and _vacate(balance, spot, why, may_move_picks=may_move_picks)
-            ):
+            if (is_owed or shift) and _find_room(balance, who, spot, may_move_picks=may_move_picks):
                 if shift:
                     balance.move(shift, spot, "Their crew could spare them.")
                 else:
@@ -112,11 +107,10 @@ def _make_room(balance: Balance, *, may_move_picks: bool) -> None:
     """Where someone fits only on a full day, move one of its people to a day that is short."""
     stuck: set[Spot] = set()
     for who in sorted(balance.available, key=lambda who: -who.owed):
-        why = f"This makes room for {who.member.person.name}."
         for spot in balance.spots_for(who):
-            if not who.owed or spot in stuck or spot.left < 0 or not who.may_take(spot):
+            if not who.owed or spot in stuck or not who.may_take(spot):
                 continue
-            if spot.left or _vacate(balance, spot, why, may_move_picks=may_move_picks):
+            if _find_room(balance, who, spot, may_move_picks=may_move_picks):
                 balance.add(who, spot, _what_they_had(who, spot))
             else:
                 stuck.add(spot)
@@ -158,6 +152,14 @@ def _move_toward(balance: Balance, who: Candidate, minimum: Minimum) -> bool:
                 balance.move(shift, spot, f"They had {had} {minimum} {had.noun}.")
                 return True
     return False
+
+
+def _find_room(balance: Balance, who: Candidate, spot: Spot, *, may_move_picks: bool) -> bool:
+    """Return whether a spot has room, after moving someone off it if it is exactly full."""
+    if spot.left:
+        return spot.left > 0
+    why = f"This makes room for {who.member.person.name}."
+    return _vacate(balance, spot, why, may_move_picks=may_move_picks)
 
 
 def _vacate(balance: Balance, full: Spot, why: str, *, may_move_picks: bool) -> bool:

@@ -62,7 +62,6 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         is_finished = is_done and not proposals_in(signup, now).exists()
         return redirect(period_url(signup) if is_finished else request.path)
     groups = proposals_by_person(signup, now)
-    standings = Tallies.of(signup).standings.values()
     page = {
         "unit": unit,
         "signup": signup,
@@ -70,7 +69,7 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "groups": [(group, " ".join(str(step.pk) for step in group.steps)) for group in groups],
         "count": sum(len(group.steps) for group in groups),
         "gaps": count_gaps(signup, now),
-        "owing": [standing for standing in standings if standing.progress.owes],
+        "owing": Tallies.of(signup).owing,
     }
     return render(request, "signup/proposals.html", page)
 

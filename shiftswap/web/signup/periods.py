@@ -70,7 +70,6 @@ def period(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
     ):
         return redirect(request.path)
     tallies = Tallies.of(signup)
-    members, standings = tallies.members, tallies.standings.values()
     page = {
         "unit": unit,
         "signup": signup,
@@ -81,10 +80,10 @@ def period(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "grid": period_url(signup),
         "picks": signup.picks.count(),
         "proposals": proposals_in(signup, now).count(),
-        "turns": turns_of(signup, members),
-        "people": len(members),
-        "owing": [standing for standing in standings if standing.progress.owes],
-        "moved": [standing for standing in standings if standing.times_moved],
+        "turns": turns_of(signup, tallies.members),
+        "people": len(tallies.members),
+        "owing": tallies.owing,
+        "moved": [standing for standing in tallies.standings.values() if standing.times_moved],
     }
     return TemplateResponse(request, "signup/period.html", page)
 
@@ -126,10 +125,10 @@ def groups(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
         "signup": signup,
         "form": form,
         "title": "Sign-up groups",
+        "lead": "People keep their group from one period to the next.",
         "button": "Save",
     }
-    lead = "People keep their group from one period to the next."
-    return render(request, "signup/form.html", page | {"lead": lead})
+    return render(request, "signup/form.html", page)
 
 
 def signup_or_404(unit: Unit, signup_id: int) -> SignUp:

@@ -99,12 +99,13 @@ def _page(
     if signup:
         member = request.viewer.memberships[signup.unit_id]
         calendar = SignUpCalendar(signup, member, timezone.now(), Part.named(showing))
-    page: dict[str, object] = {
+    page = {
+        "unit": signup and signup.unit,
+        "signup": signup,
         "calendar": calendar,
         "signups": signups,
         "answers_a_tap": answers_a_tap,
     }
-    page |= {"signup": signup, "unit": signup and signup.unit}
     return TemplateResponse(request, "signup/pick.html", page)
 
 
