@@ -6,17 +6,17 @@ from claims.roster.models import Shift
 from claims.roster.parts import shortest_part
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
-from claims.staff.models import Membership, Unit
+from claims.staff.models import Unit
 from claims.staff.refusals import Code, Refusal
+from claims.swaps.guests import member_or_guest
 from claims.swaps.judging import Judge
 from claims.swaps.texts import describe
 
 
-def qualifications_lost_without(member: Membership, shift: Shift, hours: Span) -> list[str]:
-    """Return the qualifications that the unit would be short of without this member."""
-    return list(
-        Judge([member], [hours], claimed_at=None).qualifications_lost_without(shift, *hours)
-    )
+def qualifications_lost_without(unit: Unit, shift: Shift, hours: Span) -> list[str]:
+    """Return the qualifications that the unit would be short of without the shift's holder."""
+    judge = Judge([member_or_guest(unit, shift.holder_id)], [hours], claimed_at=None)
+    return list(judge.qualifications_lost_without(shift, *hours))
 
 
 def open_hours_within(

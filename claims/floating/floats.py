@@ -1,10 +1,7 @@
 """A charge nurse can move a nurse to another unit for some of a shift."""
 
 from claims.floating import texts
-from claims.floating.away import (
-    qualifications_lost_without,
-    require_still_here,
-)
+from claims.floating.away import qualifications_lost_without, require_still_here
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours, require_long_enough_pieces
 from claims.rules.kinds import FLOOR
@@ -17,7 +14,7 @@ from claims.staff.models import Access, Role, Unit
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.checks import as_seen, require_on_the_floor
 from claims.swaps.filling.incentives import ShiftIncentives, record_incentives
-from claims.swaps.guests import member_or_guest, save_guest_membership
+from claims.swaps.guests import save_guest_membership
 from claims.swaps.models import Away, total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import NeedsReason
@@ -110,7 +107,7 @@ def _vacancy_for(unit: Unit, role: Role, hours: Span) -> Shift | None:
 
 
 def _shortage_findings(home: Change, shift: Shift, hours: Span) -> list[Finding]:
-    lacks = qualifications_lost_without(member_or_guest(home.unit, shift.holder_id), shift, hours)
+    lacks = qualifications_lost_without(home.unit, shift, hours)
     says = f"{home.unit.name} would have too few staff with {' or '.join(lacks)}."
     shortage = [Finding("need", Level.REVIEW, says)] if lacks else []
     return shortage + separation_findings(orientees_with(shift, hours))

@@ -20,7 +20,6 @@ from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.checks import CHANGED_MEANWHILE, as_seen, require_on_the_floor
 from claims.swaps.filling.incentives import ShiftIncentives, incentive_of_holder, record_incentives
 from claims.swaps.filling.sent_home import sends_people_home
-from claims.swaps.guests import member_or_guest
 from claims.swaps.models import Away, Portion, Volunteer, total
 from claims.swaps.moves import Move, move_hours
 from claims.swaps.moves.on_flag import AlreadyScheduled, NeedsReason
@@ -44,9 +43,7 @@ def send_home(*, by: Actor, shift: Shift, on_call: bool = False, seen: str = "")
             )
         require_on_the_floor(shift, "sent home")
         hours = remaining_hours(shift, change.now)
-        if lacks := qualifications_lost_without(
-            member_or_guest(change.unit, person.pk), shift, hours
-        ):
+        if lacks := qualifications_lost_without(change.unit, shift, hours):
             says = f"Without {person.name}, too few staff would have {' or '.join(lacks)}."
             raise Refusal(Code.RULE, says)
         had = incentive_of_holder(shift)

@@ -13,10 +13,11 @@ from claims.roster.directory import Directory
 from claims.sheets.cells.formatting import EMPTY
 from claims.sheets.cells.meanings import times_in
 from claims.sheets.interview import About, Interview, Question
+from claims.sheets.layout.model import AS_ASKED
 from claims.sheets.readers.lines import Line
 from claims.sheets.readers.sections import USUAL_ROLES, role_in
+from claims.sheets.readers.table import require_employee_id_fits
 from claims.staff.formats.names import (
-    EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     ROLE_NAME_LENGTH,
     first_name_first,
@@ -106,8 +107,7 @@ class People:
 
     def _ask_who(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
-        if len(line.employee_id) > EMPLOYEE_ID_LENGTH:
-            raise BadFile(f"The employee ID is longer than {EMPLOYEE_ID_LENGTH} characters.")
+        require_employee_id_fits(line.employee_id)
         similar = (
             self._similar_members(name)
             if len(self._unknown_people) < MOST_NAMES_WITH_SUGGESTIONS
@@ -127,7 +127,7 @@ class People:
         if isinstance(answer, Membership):
             return answer.person_id
         if answer == SKIP:
-            self.interview.skip(line.number, [line.name], "as you asked")
+            self.interview.skip(line.number, [line.name], AS_ASKED)
             return None
         if answer and hint:
             self.interview.notes.append(f"{name} is added as someone new.{hint}")

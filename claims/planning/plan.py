@@ -110,13 +110,13 @@ class Plan:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(map(kind_of_edit, self.edits))
+        return Counter(edit.kind for edit in self.edits)
 
     @cached_property
     def changes(self) -> list[tuple[str, str]]:
         """Return the kind and a description of each change, earliest first."""
-        edits = sorted(self.edits, key=lambda edit: subject_of(edit).starts_at)
-        return [(kind_of_edit(edit), self.describe(edit)) for edit in edits]
+        edits = sorted(self.edits, key=lambda edit: edit.subject.starts_at)
+        return [(edit.kind, self.describe(edit)) for edit in edits]
 
     @property
     def kept(self) -> list[str]:
@@ -275,10 +275,8 @@ class Plan:
         for person_id in filter(None, self.draft.listed):
             shifts = [*self.outcome.get(person_id, ()), *elsewhere[person_id]]
             slots = [Slot(*Span.of(shift), shift.ends_at, kind=shift.kind) for shift in shifts]
-            nurse, name = (
-                Nurse("", tuple(slots), frozenset(leave[person_id])),
-                self.people[person_id].person.name,
-            )
+            nurse = Nurse("", tuple(slots), frozenset(leave[person_id]))
+            name = self.people[person_id].person.name
             found += [(name, finding) for finding in breaches(nurse, policy, clock)]
         found.sort(key=itemgetter(0))
         return [(finding.rule, f"{name}: {finding.reason}") for name, finding in found]
@@ -358,14 +356,6 @@ class Plan:
                 choices=[("yes", "Yes, remove them")],
             )
             self.interview.ask(question, one_of("yes"))
-
-
-def kind_of_edit(edit: Edit) -> str:
-    return "changed" if edit.before and edit.after else "added" if edit.after else "removed"
-
-
-def subject_of(edit: Edit) -> Entry | Shift:
-    return next(shift for shift in (edit.after, edit.before) if shift)
 
 
 def _has_joined(member: Membership) -> bool:

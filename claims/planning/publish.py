@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from claims.planning.draft import Draft, Entry
 from claims.planning.merging.merge import Edit
-from claims.planning.plan import OFFER_OPEN, Difference, Plan, subject_of
+from claims.planning.plan import OFFER_OPEN, Difference, Plan
 from claims.roster.leave import save_leave
 from claims.roster.models import Leave, Listing, Shift
 from claims.roster.picks import release_as_scheduled
@@ -135,7 +135,7 @@ class _Publisher:
         self, edit: Edit, relisted: Mapping[int, Shift], listings: Mapping[Entry, Listing]
     ) -> Move:
         before, after, entry = edit.before, edit.after, edit.listed_as
-        subject = subject_of(edit)
+        subject = edit.subject
         if before:
             shift = relisted.get(before.pk) or copy(before)
             shift.holder = self.people.get(before.holder_id)

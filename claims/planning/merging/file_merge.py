@@ -239,10 +239,8 @@ class FileMerge(Merge):
 
     def _retimes_vacated_shift(self, listing: Listing) -> bool:
         """Return whether the file only gives new hours to a shift that its person was taken off."""
-        member, day = (
-            self.people.get(listing.person_id or 0),
-            self.clock.date_of(listing.starts_at),
-        )
+        member = self.people.get(listing.person_id or 0)
+        day = self.clock.date_of(listing.starts_at)
         if (
             not member
             or member.left_at

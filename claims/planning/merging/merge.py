@@ -25,6 +25,14 @@ class Edit:
     after: Entry | None  # None if the shift is removed
     listed_as: Entry | None = None  # None leaves the shift's listing as it is
 
+    @property
+    def kind(self) -> str:
+        return "changed" if self.before and self.after else "added" if self.after else "removed"
+
+    @property
+    def subject(self) -> Entry | Shift:
+        return next(shift for shift in (self.after, self.before) if shift)
+
 
 class Merge:
     """This base class has the steps that every draft needs, whether from a file or the grid."""

@@ -51,11 +51,8 @@ class Bands:
         `meaning_of` returns what the scheduler has said about a code so far, for that band or more
         widely.
         """
-        self.on_other_sheets, self.meaning_of, self.reasons_to_ask = (
-            on_other_sheets,
-            meaning_of,
-            reasons_to_ask,
-        )
+        self.on_other_sheets, self.meaning_of = on_other_sheets, meaning_of
+        self.reasons_to_ask = reasons_to_ask
         counts: dict[Band, Counter[str]] = defaultdict(Counter)
         for band, line in lines:
             counts[band].update(cell.casefold() for cell in line.cells.values() if cell)

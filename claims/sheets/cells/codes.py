@@ -101,7 +101,7 @@ class Codes:
     def is_in_the_key(self, code: str) -> bool:
         return bool((stated := self.stated(code)) and stated.meaning)
 
-    def meaning_of(self, word: str, band: Band = ()) -> Meaning | None:
+    def meaning_of(self, word: str, band: Band) -> Meaning | None:
         """Return what is known of a code, for the first weekday on which it is worked."""
         answer = self.interview.answer_to(About.CODE, self._answered_as(word, band).casefold())
         if not answer and describe_empty(word):

@@ -33,14 +33,17 @@ def guesses(
 
     The usual layouts are a list with known headings and a grid whose dates run across.
     """
+
+    def fitted_as(shape: Shape) -> tuple[Layout, Pointings]:
+        pointed = Pointings.among(answers, shape, sheet)
+        return fitted_to(pointed, sheet, known), pointed
+
     if given_shape := kind_named(Shape, answers.get(SHAPE)):
-        pointed = Pointings.among(answers, given_shape, sheet)
-        yield fitted_to(pointed, sheet, known), pointed
+        yield fitted_as(given_shape)
         return
     has_names = SHIFT_LIST.header_in(sheet) is not None
     if has_names or (not only_usual and _is_a_list_without_names(sheet)):
-        pointed = Pointings.among(answers, Shape.LIST, sheet)
-        yield fitted_to(pointed, sheet, known), pointed
+        yield fitted_as(Shape.LIST)
     can_turn = len(sheet.rows) < 2 * MOST_DAYS and len(sheet.rows) * sheet.width <= MOST_CELLS
     shapes = [Shape.ACROSS, Shape.DOWN] if can_turn and not only_usual else [Shape.ACROSS]
     if Shape.DOWN in shapes and _has_real_dates_only_down(sheet):
@@ -48,8 +51,7 @@ def guesses(
     for in_any_language in [False] if only_usual else [False, True]:
         for shape in shapes:
             if shape == Shape.DOWN and _columns_by_contents(sheet, known):
-                pointed = Pointings.among(answers, Shape.LIST, sheet)
-                yield fitted_to(pointed, sheet, known), pointed
+                yield fitted_as(Shape.LIST)
             pointed = Pointings.among(answers, shape, sheet)
             oriented = Layout(shape).oriented(sheet)
             if layout := guess_grid(oriented, pointed, known, in_any_language=in_any_language):

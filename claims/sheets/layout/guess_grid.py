@@ -33,6 +33,7 @@ from claims.sheets.readers.table import (
 
 Verdict = tuple[RowKind, str]
 _KEY_ROW = RowKind.IGNORED, "a key"
+_TOTALS_ROW = RowKind.IGNORED, "headcounts, totals or notes"
 
 
 def guess_grid(
@@ -109,10 +110,8 @@ class _GridGuess(ColumnGuess):
             if column in self.columns or column in self.column_skip_reasons or not cells:
                 continue
             codes = {cell for cell in cells if times_in(cell) or cell.casefold() in marks}
-            has_words, is_between = (
-                not all(map(is_figure, cells)),
-                self.days[0] < column < self.days[-1],
-            )
+            has_words = not all(map(is_figure, cells))
+            is_between = self.days[0] < column < self.days[-1]
             is_dated = bool(re.search(r"\d", heading) or label_of(heading))
             if is_in_a_key:
                 self.column_skip_reasons[column] = "a key"
@@ -206,7 +205,7 @@ class _GridGuess(ColumnGuess):
         if is_in_a_key or self._is_a_key(index, is_apart=not above or above[0] == RowKind.IGNORED):
             return _KEY_ROW
         if is_total_or_note(name or first):
-            return RowKind.IGNORED, "headcounts, totals or notes"
+            return _TOTALS_ROW
         if not day_cells and names_a_period(first):
             return RowKind.IGNORED, ""
         if not day_cells and _may_be_a_person(name) and self._may_have_shifts_without_text(index):
@@ -226,7 +225,7 @@ class _GridGuess(ColumnGuess):
             return self._classify_row_of_names(index, day_cells, above)
         name = name or self.pointed.whose
         if all(map(is_a_count, day_cells)) and not self._may_be_shifts(name, day_cells):
-            return RowKind.IGNORED, "headcounts, totals or notes"
+            return _TOTALS_ROW
         if columns_of([name], PERSON_HEADINGS)[0] and above and above[0] == RowKind.HEADINGS:
             return RowKind.IGNORED, "more headings"
         if name:
@@ -256,7 +255,7 @@ class _GridGuess(ColumnGuess):
         if not post and all(map(label_of, day_cells)):  # the short last week of a calendar
             return RowKind.HEADINGS, ""
         if all(map(is_figure, day_cells)) and re.search(r"\d", "".join(day_cells)):
-            return RowKind.IGNORED, "headcounts, totals or notes"
+            return _TOTALS_ROW
         is_under_a_post = above and above[0] in {RowKind.ENTRY, RowKind.CONTINUES}
         return RowKind.CONTINUES if is_under_a_post and not post else RowKind.ENTRY, ""
 

@@ -27,9 +27,7 @@ class Lines:
     days: set[date]  # the days that the file covers
     is_grid: bool
     bands_are_in_a_column: bool = False
-    bands_are_confirmed: bool = (
-        False  # The scheduler has said that a column changes what marks mean.
-    )
+    bands_are_confirmed: bool = False  # if the scheduler said that a column changes the codes
 
 
 def names_in(cell: str) -> list[tuple[str, str]]:

@@ -1,12 +1,10 @@
 """This module reads a staff list, which has one row for each person."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from claims.sheets.cells.dates import YEAR_LAST, whole_date
 from claims.sheets.files.choice import choose_sheet
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview
@@ -16,20 +14,19 @@ from claims.sheets.readers.table import (
     ListKind,
     Row,
     columns_of,
+    require_employee_id_fits,
     without_formula_guard,
 )
 from claims.sheets.readers.work_details import (
     HEADINGS,
-    NO_VALUE,
+    DetailsReader,
     WorkDetails,
     WorkDetailsReader,
     certification_columns,
-    date_order,
-    notes_on_rows,
+    value_in,
 )
 from claims.staff.employment import EARLIEST_HIRE, Employment
 from claims.staff.formats.names import (
-    EMPLOYEE_ID_LENGTH,
     PERSON_NAME_LENGTH,
     first_name_first,
     read_name,
@@ -96,8 +93,7 @@ def read_staff_list(
     for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
-            if len(row["employee id"]) > EMPLOYEE_ID_LENGTH:
-                raise BadFile(f"The employee ID is longer than {EMPLOYEE_ID_LENGTH} characters.")
+            require_employee_id_fits(row["employee id"])
             listed.append(
                 ListedPerson(
                     row=row.number,
@@ -171,50 +167,38 @@ _IN_TWO_WORDS = re.compile(r"\b(full|part|per|[fp])[\W_]+(time|diem|t)\b")
 _A_YEAR = timedelta(days=365)
 
 
-class HireDetailsReader:
-    def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
-        self._latest = today + _A_YEAR  # People may be listed before they start.
-        self._unread: dict[str, list[int]] = defaultdict(list)
-        cells = (_cell(row, "hire date") for row in rows)
-        self._day_first, self._order_is_in_doubt = date_order(cells, region)
+class HireDetailsReader(DetailsReader):
+    dates_are_called = "Hire dates"
 
-    @property
-    def notes(self) -> list[str]:
-        """Return the notes about the rows that have been read so far."""
-        order = f"Hire dates were read {'day' if self._day_first else 'month'} first."
-        return [order] * self._order_is_in_doubt + notes_on_rows(self._unread)
+    def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
+        super().__init__((value_in(row, "hire date") for row in rows), region)
+        self._latest = today + _A_YEAR  # People may be listed before they start.
 
     def hired_on(self, row: Row) -> date | None:
-        if not (cell := _cell(row, "hire date")):
+        if not (cell := value_in(row, "hire date")):
             return None
         if (day := self._date_in(cell)) and EARLIEST_HIRE <= day <= self._latest:
             return day
         is_serial = re.fullmatch(r"[2-4]\d{4}(\.\d+)?", cell)
         advice = "Format those cells as dates." if is_serial else "Write it like 2015-03-08."
-        self._unread[f"“{cell}” is not a hire date. {advice}"].append(row.number)
+        self._note(row, f"“{cell}” is not a hire date. {advice}")
         return None
 
     def employment(self, row: Row) -> str:
-        if not (cell := _cell(row, "employment")):
+        if not (cell := value_in(row, "employment")):
             return ""
         if found := _employment_in(cell):
             return str(found)
-        self._unread[f"“{cell}” is not one of these: {', '.join(Employment)}."].append(row.number)
+        self._note(row, f"“{cell}” is not one of these: {', '.join(Employment)}.")
         return ""
 
     def _date_in(self, cell: str) -> date | None:
         if cell.isdecimal() and not re.fullmatch(r"(19|20)\d{6}", cell):
             return None  # 030815 may be in any order.
-        day_first = self._day_first and bool(YEAR_LAST.search(cell))
-        day = whole_date(cell, day_first=day_first)
+        day = self._whole_date(cell)
         if day and day > self._latest and str(day.year) not in cell:
             return day.replace(year=day.year - 100)  # dateutil takes 74 for 2074.
         return day
-
-
-def _cell(row: Row, column: str) -> str:
-    cell = row[column][:40]
-    return "" if NO_VALUE.fullmatch(cell) else cell
 
 
 def _employment_in(cell: str) -> Employment | None:

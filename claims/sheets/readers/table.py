@@ -12,6 +12,7 @@ from claims.sheets.cells.times import parse_time
 from claims.sheets.files.workbook import Sheet
 from claims.sheets.interview import Interview, column_letters
 from claims.sheets.layout.model import AS_ASKED, ColumnKind, Layout, Pointings, RowKind, Shape
+from claims.staff.formats.names import EMPLOYEE_ID_LENGTH
 from claims.staff.refusals import BadFile
 
 MOST_TITLE_ROWS = 30
@@ -52,6 +53,11 @@ class Row:
 def without_formula_guard(cell: str) -> str:
     """Remove the apostrophe that an export puts before text that looks like a formula."""
     return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
+
+
+def require_employee_id_fits(cell: str) -> None:
+    if len(cell) > EMPLOYEE_ID_LENGTH:
+        raise BadFile(f"The employee ID is longer than {EMPLOYEE_ID_LENGTH} characters.")
 
 
 def has_formula_error(words: str) -> bool:

@@ -26,7 +26,7 @@ HEADINGS = {
     ColumnKind.ORIENTING_UNTIL.value: "orienting until, orienting through, orientation until, "
     "orientation end date, orientation ends, orientation end, end of orientation",
 }
-NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
+_NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 
 _EXPIRES = (
     r"(?:exp|expiry|expires?|expiration|renewal)\b\.?(?: (?:date|on))?|valid (?:through|until)"
@@ -68,36 +68,49 @@ def certification_columns(headings: Sequence[str]) -> dict[int, str]:
     return {column: name for column, name in names.items() if not _NOT_A_CERTIFICATION.search(name)}
 
 
-def notes_on_rows(rows_by_note: Mapping[str, list[int]]) -> list[str]:
-    return [
-        f"Row {first}{f' and {len(rest)} more' if rest else ''}: {words}"
-        for words, (first, *rest) in rows_by_note.items()
-    ]
+def value_in(row: Row, column: str) -> str:
+    """Return a row's cell, or "" if it says that there is no value."""
+    cell = row[column][:80]
+    return "" if _NO_VALUE.fullmatch(cell) else cell
 
 
-def date_order(cells: Iterable[str], region: str) -> tuple[bool, bool]:
-    """Return whether these dates have the day first, and whether that is worth reporting.
+class DetailsReader:
+    """This base class reads optional columns, and notes each value that it cannot read."""
 
-    A single typo can pass for evidence, so an unusual order is always reported.
-    """
-    pairs = [(int(found[1]), int(found[2])) for found in map(YEAR_LAST.search, cells) if found]
-    evidence = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
-    usual = region != "US"
-    is_ambiguous = any(first != second and max(first, second) <= 12 for first, second in pairs)
-    return any(evidence) if len(evidence) == 1 else usual, evidence != {usual} and is_ambiguous
+    dates_are_called: str
 
+    def __init__(self, date_cells: Iterable[str], region: str) -> None:
+        """Work out whether the dates have the day first.
 
-class WorkDetailsReader:
-    def __init__(self, date_cells: Sequence[str], region: str) -> None:
-        self._day_first, self._is_order_in_doubt = date_order(date_cells, region)
+        A single typo can pass for evidence, so an unusual order is always noted.
+        """
+        matches = filter(None, map(YEAR_LAST.search, date_cells))
+        pairs = [(int(found[1]), int(found[2])) for found in matches]
+        evidence = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+        usual = region != "US"
+        is_ambiguous = any(first != second and max(first, second) <= 12 for first, second in pairs)
+        self._day_first = any(evidence) if len(evidence) == 1 else usual
+        self._is_order_in_doubt = evidence != {usual} and is_ambiguous
         self._unread: dict[str, list[int]] = defaultdict(list)  # row numbers, by the note on them
 
     @property
     def notes(self) -> list[str]:
-        order = (
-            f"Expiry and orientation dates were read {'day' if self._day_first else 'month'} first."
-        )
-        return [order] * self._is_order_in_doubt + notes_on_rows(self._unread)
+        """Return the notes about the rows that have been read so far."""
+        order = f"{self.dates_are_called} were read {'day' if self._day_first else 'month'} first."
+        return [order] * self._is_order_in_doubt + [
+            f"Row {first}{f' and {len(rest)} more' if rest else ''}: {note}"
+            for note, (first, *rest) in self._unread.items()
+        ]
+
+    def _note(self, row: Row, note: str) -> None:
+        self._unread[note].append(row.number)
+
+    def _whole_date(self, cell: str) -> date | None:
+        return whole_date(cell, day_first=self._day_first and bool(YEAR_LAST.search(cell)))
+
+
+class WorkDetailsReader(DetailsReader):
+    dates_are_called = "Expiration and orientation dates"
 
     def read(self, row: Row, certifications: Mapping[str, str]) -> WorkDetails:
         """Read one row. `certifications` has its cell for each certification."""
@@ -106,40 +119,38 @@ class WorkDetailsReader:
             fte=self._fte(row),
             usual_shift=self._usual_shift(row),
             takes_shifts=_takes_shifts(row),
-            preceptor=first_name_first(_cell(row, ColumnKind.PRECEPTOR)),
+            preceptor=first_name_first(value_in(row, ColumnKind.PRECEPTOR)),
             orienting_until=self._orienting_until(row),
             certifications={name: day for name, day in last_days.items() if day},
         )
 
     def _fte(self, row: Row) -> Decimal | None:
-        if found := _NUMBER.fullmatch(cell := _cell(row, ColumnKind.FTE)):
+        if found := _NUMBER.fullmatch(cell := value_in(row, ColumnKind.FTE)):
             return round(Decimal(found[1].replace(",", ".")) / (100 if found[2] == "%" else 1), 2)
         if cell:
-            self._unread[f"“{cell}” is not an FTE. Write it like 0.9."].append(row.number)
+            self._note(row, f"“{cell}” is not an FTE. Write it like 0.9.")
         return None
 
     def _usual_shift(self, row: Row) -> str:
-        cell = _cell(row, ColumnKind.SHIFT)
+        cell = value_in(row, ColumnKind.SHIFT)
         words = re.findall(r"\w+", re.sub(r"\(.*\)|\bshift\b", "", cell.casefold()))
         if len(words) == 1 and words[0] in _SHIFTS:
             return str(_SHIFTS[words[0]])
         if cell:
-            self._unread[f"“{cell}” is not one of these: {', '.join(UsualShift)}."].append(
-                row.number
-            )
+            self._note(row, f"“{cell}” is not one of these: {', '.join(UsualShift)}.")
         return ""
 
     def _orienting_until(self, row: Row) -> date | None:
-        cell = _cell(row, ColumnKind.ORIENTING_UNTIL)
+        cell = value_in(row, ColumnKind.ORIENTING_UNTIL)
         if cell and not (day := self._date_in(cell)):
             raise BadFile(f"“{cell}” is not a date for the end of orientation. {_DATE_ADVICE}")
         return day if cell else None
 
     def _last_day(self, row: Row, name: str, cell: str) -> date | None:
-        if NO_VALUE.fullmatch(cell := cell[:40]):
+        if _NO_VALUE.fullmatch(cell := cell[:40]):
             return None
         if not (day := self._date_in(cell)):
-            self._unread[f"“{cell}” is not a date for {name}. {_DATE_ADVICE}"].append(row.number)
+            self._note(row, f"“{cell}” is not a date for {name}. {_DATE_ADVICE}")
         return day
 
     def _date_in(self, cell: str) -> date | None:
@@ -148,20 +159,14 @@ class WorkDetailsReader:
                 month, year = map(int, found.groups())
                 return date(year, month, monthrange(year, month)[1])
             return None
-        day_first = self._day_first and bool(YEAR_LAST.search(cell))
-        day = None if cell.isdecimal() else whole_date(cell, day_first=day_first)
+        day = None if cell.isdecimal() else self._whole_date(cell)
         return day if day and day.year in YEARS else None
 
 
 def _takes_shifts(row: Row) -> bool | None:
     for column, is_negated in (ColumnKind.TAKES_SHIFTS, False), (ColumnKind.TAKES_NO_SHIFTS, True):
-        if cell := _cell(row, column):
+        if cell := value_in(row, column):
             if cell.casefold() not in _YES_OR_NO:
                 raise BadFile(f"Under “{column}”, write yes or no, not “{cell}”.")
             return _YES_OR_NO[cell.casefold()] != is_negated
     return None
-
-
-def _cell(row: Row, column: str) -> str:
-    cell = row[column][:80]
-    return "" if NO_VALUE.fullmatch(cell) else cell

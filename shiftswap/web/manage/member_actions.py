@@ -38,10 +38,8 @@ def _action_view(
     @for_unit(access)
     @require_POST
     def view(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
-        member, form = (
-            get_object_or_404(unit.memberships.without_guests(), pk=member_id),
-            form_class(request.POST),
-        )
+        member = get_object_or_404(unit.memberships.without_guests(), pk=member_id)
+        form = form_class(request.POST)
         if form.is_valid():
             editor = request.viewer.person
             submit(

@@ -97,15 +97,15 @@ class MemberForm(forms.Form):
         self.leaver: Membership | None = None
         self.fields["phone"] = PhoneField.optional(unit.phone_region, label="Cell phone number")
         self.order_fields(["name", "phone"])
-        if not member:
-            # The person may already be on file as per diem, and must not become staff by default.
-            choices = [("", "Staff (or as already on file)"), *EMPLOYMENT[1:]]
-            self.fields["employment"] = forms.ChoiceField(choices=choices, required=False)
         if member:
             phone = show_phone(member.person.phone, unit.phone_region)
             self.initial = vars(Details.of(member)) | {"phone": phone}
             self.initial["takes_no_shifts"] = not member.takes_shifts
-        elif data:
+            return
+        # The person may already be on file as per diem, and must not become staff by default.
+        choices = [("", "Staff (or as already on file)"), *EMPLOYMENT[1:]]
+        self.fields["employment"] = forms.ChoiceField(choices=choices, required=False)
+        if data:
             ask_about_namesakes(self, unit, data.get("name", ""))
             self.leaver = _leaver_named(unit, data.get("name", ""))
             if self.leaver:

@@ -84,10 +84,8 @@ class HolidaysForm(GroupedForm):
 
     def __init__(self, data: Any, unit: Unit) -> None:
         super().__init__(data, auto_id="holidays-%s")
-        known, today = (
-            dict.fromkeys(OFFERED, "") | unit.holidays,
-            unit.clock.date_of(timezone.now()),
-        )
+        known = dict.fromkeys(OFFERED, "") | unit.holidays
+        today = unit.clock.date_of(timezone.now())
 
         def with_next_date(name: str) -> str:
             [day, *_] = holidays_between({name: known[name]}, today, today + timedelta(days=400))

@@ -7,8 +7,10 @@ from django import forms
 from django.http import QueryDict
 
 from claims.planning.plan import OFFER_OPEN, SKIP_UNINVITED
+from claims.roster.models import Upload
 from claims.sheets.files.workbook import Sheet, read_file, read_text
 from claims.staff.formats.names import tidy
+from claims.staff.models import Unit
 from claims.staff.refusals import Refusal
 
 
@@ -39,6 +41,9 @@ class FileForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
         self.name = tidy(file.name) if file else "Pasted cells"
         return self.cleaned_data
+
+    def save(self, unit: Unit) -> Upload:
+        return unit.uploads.create(name=self.name, sheets=[sheet.stored() for sheet in self.sheets])
 
 
 class PublishArguments(TypedDict):

@@ -306,7 +306,7 @@ class MarkedSheet:
         number, codes = self.marks.entry_number(index), self.roster.codes
         entry_lines = (line for line in self.roster.lines if line.number == number)
         line = next((line for line in entry_lines if text in line.cells.values()), None)
-        if not (text and line and codes) or times_in(text) or text.casefold() in PLAIN_WORDS:
+        if not (line and codes) or times_in(text) or text.casefold() in PLAIN_WORDS:
             return ""
         band, text = codes.band_of(line), text.replace("\n", " ")
         return subject_in_band(text, band) if band else text

@@ -24,24 +24,24 @@ class Row:
 
 
 def grid_context(plan: Plan) -> dict[str, object]:
-    days = days_drawn(plan)
+    days = _days_drawn(plan)
     coverage = coverage_after(plan, len(days))
     return {
         "plan": plan,
         "people": len(plan.draft.listed - {None}),
         "days": days,
-        "rows": rows(plan, days),
+        "rows": _rows(plan, days),
         "coverage": coverage,
     }
 
 
-def days_drawn(plan: Plan) -> list[date]:
+def _days_drawn(plan: Plan) -> list[date]:
     count = (plan.last_day - plan.first_day).days + 1
     max_days = max(MOST_CELLS_DRAWN // len(plan.draft.listed), 14)
     return [plan.first_day + timedelta(days=offset) for offset in range(min(count, max_days))]
 
 
-def rows(plan: Plan, days: list[date]) -> list[Row]:
+def _rows(plan: Plan, days: list[date]) -> list[Row]:
     """Build each row's HTML here, because a template is ten times slower for thousands of cells."""
     clock = plan.unit.clock
     marks: dict[int | None, dict[date, list[tuple[str, str]]]] = defaultdict(

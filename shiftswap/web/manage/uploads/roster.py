@@ -41,10 +41,7 @@ SHEET_SPECIFIC_ANSWERS = {*ROW_AND_COLUMN_ANSWERS, About.LAYOUT, About.CELL, Abo
 def upload_roster(request: SignedIn, unit: Unit) -> HttpResponse:
     form = FileForm(posted(request), request.FILES or None)
     if form.is_valid():
-        upload = unit.uploads.create(
-            name=form.name, sheets=[sheet.stored() for sheet in form.sheets]
-        )
-        return redirect("preview", unit.pk, upload.pk)
+        return redirect("preview", unit.pk, form.save(unit).pk)
     return render(request, "manage/upload_roster.html", {"unit": unit, "form": form})
 
 

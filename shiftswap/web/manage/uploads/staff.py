@@ -30,9 +30,7 @@ def upload_staff(request: SignedIn, unit: Unit) -> HttpResponse:
         page = _preview_context(request, unit, form.sheets, {})
         result = page.get("result")
         if page["questions"] or (result and result.changed and not page["problems"]):
-            stored = [sheet.stored() for sheet in form.sheets]
-            upload = unit.uploads.create(name=form.name, sheets=stored)
-            return redirect("preview-staff", unit.pk, upload.pk)
+            return redirect("preview-staff", unit.pk, form.save(unit).pk)
         if _load(request, unit, form.sheets, {}, result.fingerprint if result else "", form):
             return redirect("manage", unit.pk)
     return render(request, "manage/upload_staff.html", {"unit": unit, "form": form})
