@@ -15,7 +15,7 @@ from notifications.outbox import queue_new_texts
 
 
 def send_message(*, by: Actor, draft: Draft, seen: str = "") -> Plan:
-    """Send a draft, and return its plan. `seen` is that of the plan that the sender was shown."""
+    """Send a draft, and return its plan. `seen` identifies the plan that the sender was shown."""
     with changing_units([unit.pk for unit in draft.units], by=by, access=Access.CHARGE) as changes:
         first = changes[draft.units[0].pk]
         plan = Plan(draft, first.actor, first.now)
@@ -53,7 +53,7 @@ def remind(*, by: Actor, message: StaffMessage) -> int:
     with _locked(message, by) as (changes, message):
         now = changes[0].now
         if message.reminded_at:
-            raise AlreadyDone("The one reminder has already been sent.")
+            raise AlreadyDone("A reminder has already been sent, and a message gets only one.")
         if not message.is_live(now):
             raise Refusal(Code.TOO_LATE, "That message has been withdrawn or has expired.")
         waiting = message.readers.pinned(now).select_related("person", "unit")

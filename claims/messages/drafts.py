@@ -81,7 +81,11 @@ class Plan:
     def unreachable(self) -> dict[Person, str]:
         """Return who probably can't be reached. A phone whose last text failed is tried anyway."""
         devices = devices_of(self.readers)
-        phones = {one.phone: one for one in self.readers if one.phone and one.pk not in devices}
+        phones = {
+            person.phone: person
+            for person in self.readers
+            if person.phone and person.pk not in devices
+        }
         failed = {
             phones[phone]: "Our last text to them failed, so call them."
             for phone in sorted(last_text_failed_among(phones))

@@ -75,7 +75,7 @@ class People:
             with self.interview.in_row(line.number):
                 key = name_key(line.name), line.employee_id
                 if key not in self._unknown_people:
-                    self._unknown_people[key] = self._ask_who(line)
+                    self._unknown_people[key] = self._ask_identity(line)
                 if person_id := self._unknown_people[key]:
                     yield line, person_id
 
@@ -105,7 +105,7 @@ class People:
         keys = (key.partition(":") for key in [*self.interview.given, *self.interview.remembered])
         return [code.partition(" under ") for kind, _, code in keys if kind == About.CODE]
 
-    def _ask_who(self, line: Line) -> int | None:
+    def _ask_identity(self, line: Line) -> int | None:
         name = read_name(first_name_first(line.name), what="name", longest=PERSON_NAME_LENGTH)
         require_employee_id_fits(line.employee_id)
         similar = (
@@ -219,11 +219,11 @@ class People:
         """Ask one question about all the newcomers who have no role. Each call adds a name."""
         names = self._without_a_role
         names.append(name)
-        who = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+        listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
         question = Question(
             About.ROLE,
             ROLE_OF_NEW_PEOPLE.partition(":")[2],
-            f"The file gives no role for {who}. What is their role?",
+            f"The file gives no role for {listed}. What is their role?",
             f"--role ROLE (or {LATER})",
             choices=[*zip(roles, roles, strict=True), (LATER, "I will upload a staff list next")],
             hint="Only staff with the same role can claim their shifts.",

@@ -206,7 +206,7 @@ class _Loader:
                 ("phone", self._phone(before.phone), self._phone(after.phone)),
                 ("role", before.role, after.role),
                 ("access", before.access.label, after.access.label),
-                ("employee id", before.employee_id, after.employee_id),
+                ("employee ID", before.employee_id, after.employee_id),
                 ("hire date", str(before.hired_on or ""), str(after.hired_on or "")),
                 ("employment", before.employment, after.employment),
                 ("FTE", _show_fte(before.fte), _show_fte(after.fte)),

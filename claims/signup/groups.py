@@ -40,7 +40,7 @@ def group_name(group: int) -> str:
 def split_staff(unit: Unit, groups: int) -> int:
     """Put everyone in one of these groups, and return the group whose turn it is to go first.
 
-    Each role and usual shift is shared out evenly. A new number of groups starts afresh.
+    Each role and usual shift is split evenly. A new number of groups splits everyone again.
     """
     if groups == 1:
         return 0

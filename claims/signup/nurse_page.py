@@ -143,24 +143,20 @@ class SignUpCalendar:
                 Mark(clock.time(pick.starts_at), False, "moved")
             )
         member = self.schedule.member
-        wishlist = wishlists_for_offers([member.person_id], signup.first, signup.last)[
-            member.person_id
-        ]
+        wishlists = wishlists_for_offers([member.person_id], signup.first, signup.last)
+        wishlist = wishlists[member.person_id]
 
         def day_of(day: date) -> Day:
             spot = None if member.is_orienting_on(day) else self.spots.get((day, self.part))
             is_unavailable = spot and wishlist.about(spot.hours, clock) == Wish.CANNOT
+            note = "unavail." if is_unavailable else ""
             return Day(
                 day,
                 self.holidays.get(day, ""),
                 tuple(marks[day]),
                 is_picked=self._picked_parts.get(day) == self.part,
                 is_leave=day in nurse.leave,
-                note="asked off"
-                if day in wishlist.asked_off
-                else "unavail."
-                if is_unavailable
-                else "",
+                note="asked off" if day in wishlist.asked_off else note,
                 left=max(spot.left, 0) if spot else None,
             )
 

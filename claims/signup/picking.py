@@ -123,7 +123,7 @@ class _Picker:
         return verdict
 
     def _clash_with_a_draft(self, slot: Slot) -> str:
-        """The rules would call this scheduled, and it is not yet."""
+        """Describe an overlap with a draft shift, which the rules would call scheduled."""
         for other in filter(slot.clashes_with, self.schedule.nurse.shifts):
             if (other.shift_id or 0) < 0:
                 hours = self.signup.unit.clock.dated_span(other.starts_at, other.ends_at)

@@ -171,13 +171,9 @@ def with_outcomes(requests: Sequence[DaysOff], today: date) -> list[tuple[DaysOf
             return "Declined" if asked.status == DaysOff.Status.DECLINED else "Withdrawn"
         days = dates_from(asked.leave_from, asked.last)
         kept = [(asked.unit_id, asked.person_id, day) in stands for day in days]
-        return (
-            "Approved"
-            if all(kept)
-            else "Partly canceled"
-            if any(kept)
-            else "Approved, then canceled"
-        )
+        if all(kept):
+            return "Approved"
+        return "Partly canceled" if any(kept) else "Approved, then canceled"
 
     return [(asked, outcome(asked)) for asked in requests]
 

@@ -125,7 +125,7 @@ def _move_shares(
     announce(change, moved.events[0], *moved.news)
     for (side, _, hours), move, event in zip(shares, moves, moved.events, strict=True):
         is_posted = _put_back_on_offer(change, side, move, moved, dues.get(move, []))
-        _note_who_to_tell(change, side, move, hours, event, moved, notices, is_posted=is_posted)
+        _add_notices(change, side, move, hours, event, moved, notices, is_posted=is_posted)
 
 
 def _move_for(change: Change, side: Reversal, piece: Shift, hours: Span) -> Move:
@@ -195,7 +195,7 @@ def _keep_incentive(change: Change, reopened: list[Posting], due: Portion) -> No
         add_portion(reopened[-1].family(), Portion(*hours, due.label, due.amount - offered))
 
 
-def _note_who_to_tell(
+def _add_notices(
     change: Change,
     side: Reversal,
     move: Move,

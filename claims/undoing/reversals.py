@@ -15,7 +15,7 @@ from claims.swaps.claims import UNDO_WINDOW
 
 # The hours themselves show whether these events are in the way. A nurse's claim that was given back
 # is not, and neither is a change of times that only made a shift longer.
-LEAVE_THEIR_MARK = {Kind.CLAIMED, Kind.UNDONE, Kind.RETIMED}
+SHOWN_BY_THE_HOURS = {Kind.CLAIMED, Kind.UNDONE, Kind.RETIMED}
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _with_possible_hours(reversal: Reversal, now: datetime, *, corrects: bool) -
     blocking = [
         event
         for event in later
-        if reversal.is_correction or event.undoes or event.kind not in LEAVE_THEIR_MARK
+        if reversal.is_correction or event.undoes or event.kind not in SHOWN_BY_THE_HOURS
     ]
     shares = reversal.pieces(wanted)
     taken = [span for event in blocking for span in hours_of(event)]

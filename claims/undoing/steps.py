@@ -62,7 +62,7 @@ def _time_off_steps(event: Event, person: Person, stored: StoredLeave) -> Iterat
         if event.kind == Kind.VACATED:
             _forget_absence(event, person)
         if event.kind == Kind.LEAVE_REMOVED:
-            _tell(change, person, days)
+            _tell_of_restored_time_off(change, person, days)
 
     dates = name_dates(first, last)
     if event.kind == Kind.VACATED:
@@ -108,7 +108,7 @@ def _forget_absence(sick_call: Event, person: Person) -> None:
     Posting.objects.filter(shift__in=shifts, absent=person).update(absent=None)
 
 
-def _tell(change: Change, person: Person, restored: StoredLeave) -> None:
+def _tell_of_restored_time_off(change: Change, person: Person, restored: StoredLeave) -> None:
     """Tell a nurse who was told that approved days were removed."""
     first, last = _first_and_last(restored)
     approved = change.unit.days_off.filter(person=person).exclude(leave_from=None)

@@ -31,7 +31,7 @@ def set_cell(*, by: Person, unit: Unit, cell: Cell, letter: str) -> DraftStep:
         hours = shift_hours(editor.unit.clock, cell.day, meant.start, meant.end)
         kind = kind_for(meant.kind, cell.day, member.orienting_until)
         same = [shift for shift in shown if (shift.duty.hours, shift.duty.kind) == (hours, kind)]
-        standing = _only_one(shown)
+        standing = _single_standing_shift(shown)
         if standing in same:
             raise AlreadyDone(f"{member.person.name} already has that shift.")
         if standing:
@@ -43,13 +43,13 @@ def set_cell(*, by: Person, unit: Unit, cell: Cell, letter: str) -> DraftStep:
 
 def clear_cell(*, by: Person, unit: Unit, cell: Cell) -> DraftStep:
     with editing(by, unit) as editor:
-        return editor.remove(_the_shift_in(editor, cell))
+        return editor.remove(_shift_in(editor, cell))
 
 
 def drag_shift(*, by: Person, unit: Unit, cell: Cell, to: Cell) -> DraftStep:
     """Move a cell's shift to another person or day, at the same local times."""
     with editing(by, unit) as editor:
-        grid_shift = _the_shift_in(editor, cell)
+        grid_shift = _shift_in(editor, cell)
         _shifts_as_seen(editor, to)
         holder: Person | Role = (
             member_of(unit, to.person_id).person
@@ -69,13 +69,13 @@ def _shifts_as_seen(editor: Editor, cell: Cell) -> list[GridShift]:
     return schedule.cells.get((cell.person_id, cell.day), [])
 
 
-def _the_shift_in(editor: Editor, cell: Cell) -> GridShift:
-    if grid_shift := _only_one(_shifts_as_seen(editor, cell)):
+def _shift_in(editor: Editor, cell: Cell) -> GridShift:
+    if grid_shift := _single_standing_shift(_shifts_as_seen(editor, cell)):
         return grid_shift
     raise AlreadyDone("That cell has no shift.")
 
 
-def _only_one(shown: list[GridShift]) -> GridShift | None:
+def _single_standing_shift(shown: list[GridShift]) -> GridShift | None:
     standing = [grid_shift for grid_shift in shown if not grid_shift.is_struck]
     if len(standing) > 1:
         raise Refusal(Code.BAD_INPUT, "That cell has several shifts. Open it to choose one.")

@@ -50,7 +50,7 @@ def copy_forward(
                 if is_taken or (person_id, day) in schedule.leave:
                     skipped += 1
                 else:
-                    # An orientee's pattern carries on as floor shifts after orientation.
+                    # An orientee's pattern continues as floor shifts after orientation.
                     is_pattern = orienting_until and duty.kind == ORIENTATION
                     kind = kind_for(FLOOR if is_pattern else duty.kind, day, orienting_until)
                     fields = {"holder_id": person_id, "role_id": duty.role_id, **hours._asdict()}

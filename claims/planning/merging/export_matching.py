@@ -24,13 +24,13 @@ class ExportMatching(FileMerge):
         self._unmatched = dict.fromkeys(filter(self._is_covered, self.floor.shifts))
         self._canceled = list(filter(self._was_canceled_since, self.floor.canceled))
         if any(self._ids):  # Only a CSV export has shift ids.
-            self._match_what_is_the_same(lambda entry, shift: shift.pk == entry.shift_id)
+            self._match_identical_shifts(lambda entry, shift: shift.pk == entry.shift_id)
         # Open shifts look alike, so a row must not match one that a later call-off created.
-        self._match_what_is_the_same(
+        self._match_identical_shifts(
             lambda _, shift: bool(shift.holder_id) or self._is_as_exported(shift)
         )
-        self._keep_what_the_floor_has_changed()
-        self._match_what_is_the_same(lambda _, shift: not self._awaits_a_replacement(shift))
+        self._keep_changes_made_since()
+        self._match_identical_shifts(lambda _, shift: not self._awaits_a_replacement(shift))
         self._include_shifts_moved_from_other_dates()
 
     def _is_covered(self, shift: Shift) -> bool:
@@ -57,7 +57,7 @@ class ExportMatching(FileMerge):
             if listing and self.floor.key(listing) == self.floor.key(entry):
                 self.unchanged[entry] = listing
 
-    def _match_what_is_the_same(self, may_match: Callable[[Entry, Shift], bool]) -> None:
+    def _match_identical_shifts(self, may_match: Callable[[Entry, Shift], bool]) -> None:
         def is_free(entry: Entry, shift: Shift) -> bool:
             return shift in self._unmatched and may_match(entry, shift)
 
@@ -95,7 +95,7 @@ class ExportMatching(FileMerge):
             row=entry.row,
         )
 
-    def _keep_what_the_floor_has_changed(self) -> None:
+    def _keep_changes_made_since(self) -> None:
         """Treat a row as unedited if it shows a shift as it was before a change or cancellation.
 
         If a scheduler made the change, the row may be meant to undo it, so the row is left for a

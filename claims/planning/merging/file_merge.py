@@ -268,8 +268,8 @@ class FileMerge(Merge):
                 pieces = self.floor.shifts_matching(entry, self.floor.by_holder)
                 own += ((entry, piece) for piece in pieces or self.floor.pieces_of[listing.pk])
         for entry, shift in own:
-            is_theirs = shift.holder_id == entry.person_id and shift not in self._removing
-            if is_theirs and self._has_another_kind(entry, shift):
+            is_own_shift = shift.holder_id == entry.person_id and shift not in self._removing
+            if is_own_shift and self._has_another_kind(entry, shift):
                 role = self._adjusted[shift].role if shift in self._adjusted else ""
                 self._adjust(shift, shift.holder_id, role or self.floor.role(shift), entry.kind)
 

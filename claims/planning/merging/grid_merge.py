@@ -67,14 +67,14 @@ class GridMerge(Merge):
 
     def _edit_wins(self, seen: Entry, after: Entry | None, current: list[Shift]) -> bool:
         if not after:
-            yours = f"removes {self.describe(seen)}"
+            drafted = f"removes {self.describe(seen)}"
         elif (self.floor.key(after), after.kind) == (self.floor.key(seen), seen.kind):
-            yours = f"keeps {self.describe(seen)}"
+            drafted = f"keeps {self.describe(seen)}"
         else:
-            yours = f"changes {self.describe(seen)} to {self.describe(after)}"
+            drafted = f"changes {self.describe(seen)} to {self.describe(after)}"
         described = " and ".join(map(self.describe, current))
         return self._draft_wins(
-            yours, described or "this shift was canceled or floated to another unit"
+            drafted, described or "this shift was canceled or floated to another unit"
         )
 
     def _add(self, entry: Entry) -> None:

@@ -142,10 +142,10 @@ class Merge:
         instead_of: Listing | None = None,
         overlapping: bool = False,
     ) -> bool:
-        yours = [" and ".join(map(self.describe, entries))] if entries else []
-        yours += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
+        drafted = [" and ".join(map(self.describe, entries))] if entries else []
+        drafted += [f"no longer has {self.describe(instead_of)}"] if instead_of else []
         return self._draft_wins(
-            ", and ".join(yours),
+            ", and ".join(drafted),
             " and ".join(map(self.describe, shifts)) or "this shift was canceled",
             "These overlap, so the one that you do not choose becomes an open shift." * overlapping,
             row=entries[0].row if entries else self._row_of(instead_of),
@@ -159,7 +159,7 @@ class Merge:
 
     def _draft_wins(
         self,
-        yours: str,
+        drafted: str,
         current: str,
         note: str = "",
         *,
@@ -175,11 +175,11 @@ class Merge:
             return False
         question = Question(
             About.CONFLICT,
-            remember_as or fingerprint(yours, current, note),
+            remember_as or fingerprint(drafted, current, note),
             f"{note} Which is right?".strip(),
             f"--conflicts {FLOOR} or --conflicts {FILE}",
             choices=choices or self.choices,
-            versions=[(self.source, yours), ("In ShiftSwap now", current)],
+            versions=[(self.source, drafted), ("In ShiftSwap now", current)],
             row=row,
         )
         answer = self.interview.ask(question, one_of(FLOOR, FILE))

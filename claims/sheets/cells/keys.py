@@ -35,7 +35,7 @@ _ABOUT_ONE_DATE = re.compile(r"\d+[/-]\d+[/-]\d+ ")
 _SHIFTED = re.compile(r"\b(earlier|later|lower.?case)\b", re.I)
 _BEGINS_OR_ENDS = re.compile(r"\b(start|begin|end|finish)(s|es)?\b", re.I)
 _PRINTED = re.compile(r"\b(printed|updated|revised|posted|as of)\b", re.I)
-_IN_BRACKETS = re.compile(r"\(([^\s()]{1,8})\)")
+_IN_PARENTHESES = re.compile(r"\(([^\s()]{1,8})\)")
 _NAMES_A_KEY = re.compile(r"(shift )?(key|legend|codes)\W*", re.I)
 _NAMES_EMPTY = re.compile(r"\(?(empty|blank)( cells?)?\)?")
 _START_AND_END = re.compile(r"\b(starts?|from|begins?)\b.*\b(ends?|to|finish|until)\b", re.I)
@@ -144,9 +144,11 @@ def _statements_in_line(line: str) -> Iterator[Statement]:
     line = _CODE_AFTER_HOURS.sub(r"\2 = \1", line)
     lead, *parts = _EXPLAINED_CODE.split(line)
     if not any(map(_gives_hours_or_time_off, parts[1::2])) or names_a_key("".join(parts[:-1])):
-        if (codes := _codes_in_brackets(line)) and _gives_hours_or_time_off(line):
+        if (codes := _codes_in_parentheses(line)) and _gives_hours_or_time_off(line):
             for part in re.split("[;,]", line) if len(codes) > 1 else [line]:
-                if len(codes := _codes_in_brackets(part)) == 1 and _gives_hours_or_time_off(part):
+                if len(codes := _codes_in_parentheses(part)) == 1 and _gives_hours_or_time_off(
+                    part
+                ):
                     yield Statement(codes[0], part.replace(f"({codes[0]})", ""))
             return
         if "=" not in line:
@@ -171,7 +173,7 @@ def _statements_in_table_row(cells: Sequence[str]) -> Iterator[Statement]:
         return
     for index, cell in enumerate(cells) if informative else ():
         if index not in informative or len(informative) > 1:
-            [code, *_] = _codes_in_brackets(cell) or [cell]
+            [code, *_] = _codes_in_parentheses(cell) or [cell]
             rest = [
                 *cells[:index],
                 cell.replace(f"({code})", "") * (code != cell),
@@ -180,8 +182,8 @@ def _statements_in_table_row(cells: Sequence[str]) -> Iterator[Statement]:
             yield Statement(code, " ".join(" ".join(rest).split()))
 
 
-def _codes_in_brackets(words: str) -> list[str]:
-    found = _IN_BRACKETS.findall(words)
+def _codes_in_parentheses(words: str) -> list[str]:
+    found = _IN_PARENTHESES.findall(words)
     return [code for code in found if not RANGE.search(code) and not _LENGTH.fullmatch(code)]
 
 

@@ -20,7 +20,7 @@ from claims.sheets.layout.model import (
     Layout,
     Pointings,
     Shape,
-    kind_named,
+    member_named,
 )
 from claims.sheets.readers.shift_list import NAMELESS_LIST, SHIFT_LIST
 from claims.sheets.readers.table import MOST_TITLE_ROWS, columns_of
@@ -38,7 +38,7 @@ def guesses(
         pointed = Pointings.among(answers, shape, sheet)
         return fitted_to(pointed, sheet, known), pointed
 
-    if given_shape := kind_named(Shape, answers.get(SHAPE)):
+    if given_shape := member_named(Shape, answers.get(SHAPE)):
         yield fitted_as(given_shape)
         return
     has_names = SHIFT_LIST.header_in(sheet) is not None

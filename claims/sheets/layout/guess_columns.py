@@ -103,7 +103,7 @@ class ColumnGuess:
             days, rest = columns[:count], columns[count:]
             if before.text != "0" and (restarts or is_apart) and self._only_figures(header, rest):
                 if self._look_like_totals(days, rest):
-                    self.column_skip_reasons |= dict.fromkeys(rest, "it holds totals")
+                    self.column_skip_reasons |= dict.fromkeys(rest, "it has totals")
                     return days
                 if restarts and (is_apart or self._cells_in(rest) - self._cells_in(days)):
                     self.doubtful |= {column for column in rest if self._sample_cells(column)}

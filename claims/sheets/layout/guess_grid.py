@@ -251,13 +251,18 @@ class _GridGuess(ColumnGuess):
     def _classify_row_of_names(
         self, index: int, day_cells: list[str], above: Verdict | None
     ) -> Verdict:
-        post = any(self.sheet.rows[index][: self.days[0]])
-        if not post and all(map(label_of, day_cells)):  # the short last week of a calendar
+        has_assignment = any(self.sheet.rows[index][: self.days[0]])
+        if not has_assignment and all(
+            map(label_of, day_cells)
+        ):  # the short last week of a calendar
             return RowKind.HEADINGS, ""
         if all(map(is_figure, day_cells)) and re.search(r"\d", "".join(day_cells)):
             return _TOTALS_ROW
-        is_under_a_post = above and above[0] in {RowKind.ENTRY, RowKind.CONTINUES}
-        return RowKind.CONTINUES if is_under_a_post and not post else RowKind.ENTRY, ""
+        is_under_an_assignment = above and above[0] in {RowKind.ENTRY, RowKind.CONTINUES}
+        return (
+            RowKind.CONTINUES if is_under_an_assignment and not has_assignment else RowKind.ENTRY,
+            "",
+        )
 
     def _is_a_banner(self, index: int, words: str) -> bool:
         is_merged = any(row == index and last - first > 2 for row, first, last in self.sheet.spans)

@@ -132,7 +132,7 @@ class Pointings:
         rows, columns = reversed(axes) if shape == Shape.DOWN else axes
         return cls(
             shape,
-            kind_named(Holds, answers.get(HOLDS)),
+            member_named(Holds, answers.get(HOLDS)),
             dict(_pointings_on_axis(answers, *rows, RowKind)),
             dict(_pointings_on_axis(answers, *columns, ColumnKind)),
             answers.get(WHOSE, ""),
@@ -164,13 +164,13 @@ def ask_whose_schedule(interview: Interview) -> str:
         About.LAYOUT,
         WHOSE.partition(":")[2],
         "No column was found for the name. Whose shifts are these?",
-        "--person NAME, or else point at the names on the preview page and use --layout",
+        "--person NAME, or else mark the names on the preview page and use --layout",
         hint="If the sheet does have names, tap their column instead.",
     )
     return interview.require_answer(question, str)
 
 
-def kind_named(kinds: type[Kind], answer: object) -> Kind | None:
+def member_named(kinds: type[Kind], answer: object) -> Kind | None:
     return next((kind for kind in kinds if kind == answer and kind != "unsure"), None)
 
 
@@ -178,7 +178,7 @@ def _pointings_on_axis(
     answers: Mapping[str, str], axis: About, count: int, kinds: type[Kind]
 ) -> Iterator[tuple[int, Kind]]:
     for key, answer in answers.items():
-        found, kind = re.fullmatch(rf"{axis}:([0-9]{{1,7}})", key), kind_named(kinds, answer)
+        found, kind = re.fullmatch(rf"{axis}:([0-9]{{1,7}})", key), member_named(kinds, answer)
         if found and kind and 0 < int(found[1]) <= count:
             yield int(found[1]) - 1, kind
 

@@ -25,7 +25,7 @@ from claims.sheets.layout.model import (
     Pointings,
     RowKind,
     Shape,
-    kind_named,
+    member_named,
 )
 from claims.sheets.layout.sheet_end import end_label
 from claims.staff.refusals import BadFile
@@ -92,7 +92,7 @@ class SavedLayout:
                 [list(map(str, cells)) for cells in stored["outline"]],
                 {label: RowKind(kind) for label, kind in stored["rows"].items()},
                 {
-                    label: kind_named(ColumnKind, kind) or ColumnKind.IGNORED
+                    label: member_named(ColumnKind, kind) or ColumnKind.IGNORED
                     for label, kind in stored["columns"].items()
                 },
                 bool(stored.get("has_dates")),

@@ -30,7 +30,7 @@ from claims.sheets.readers.table import Row, is_figure
 from claims.staff.refusals import BadFile
 
 NO_DATES = "No dates were found. Tap the row or column that has them."
-_IN_BRACKETS = re.compile(r"\((.*?)\)")
+_IN_PARENTHESES = re.compile(r"\((.*?)\)")
 _NO_NAME_MARKS = {"", "-", "--", "–", "—"}
 
 
@@ -45,7 +45,7 @@ class _Cell(NamedTuple):
 class _Entry:
     """An entry has the cells of one person, or of one assignment."""
 
-    who: Row
+    identity: Row
     section: str
     band: tuple[str, ...]
     kind: str
@@ -147,14 +147,14 @@ class _Reader:
                 sections.pass_heading(next(own, "") or next(filter(None, cells), ""))
                 continue
             sections.settle()
-            who = self._identity_cells(panel, first)
-            headings = [*sections.bands, sections.last_heading, who["band"], who["role"]]
+            identity = self._identity_cells(panel, first)
+            headings = [*sections.bands, sections.last_heading, identity["band"], identity["role"]]
             heading, kind = self.doubts.under_heading(headings)
             if why := f"under {heading}" if heading else self._why_left_out(panel, first):
-                self.interview.skip(who.number, [who.name], why)
+                self.interview.skip(identity.number, [identity.name], why)
                 continue
-            stated_band = who["band"] or next(
-                filter(names_time_of_day, _IN_BRACKETS.findall(who.name)), ""
+            stated_band = identity["band"] or next(
+                filter(names_time_of_day, _IN_PARENTHESES.findall(identity.name)), ""
             )
             # A Shift column may be filled in only where it changes, or may have a gap.
             band = (
@@ -164,22 +164,25 @@ class _Reader:
                 if above
                 else tuple(sections.bands)
             )
-            entries, above = [_Entry(who, sections.heading, band, kind)], who["band"] or above
+            entries, above = (
+                [_Entry(identity, sections.heading, band, kind)],
+                identity["band"] or above,
+            )
             for index in filterfalse(self.formatting.hides_row, [first, *more]):
                 if (own_band := self._identity_cells(panel, index)["band"]) not in {
                     "",
                     *entries[-1].band,
                 }:
-                    entries.append(_Entry(who, sections.heading, (own_band,), kind))
+                    entries.append(_Entry(identity, sections.heading, (own_band,), kind))
                 self._add_row_to_entry(entries[-1], panel, index)
-            yield from (entry for entry in entries if who.name or entry.cells)
+            yield from (entry for entry in entries if identity.name or entry.cells)
 
     def _why_left_out(self, panel: Panel, index: int) -> str:
         if self.holds_names:
             return ""
         if self.formatting.hides_row(index):
             return "it is hidden"
-        names = (column for column, kind in panel.who.items() if kind in NAME_COLUMNS)
+        names = (column for column, kind in panel.identity.items() if kind in NAME_COLUMNS)
         return "its name is crossed out" if self.formatting.strikes_out(index, names) else ""
 
     def _table_heading(self, rows: list[int], panel: Panel) -> tuple[str]:
@@ -189,7 +192,7 @@ class _Reader:
                 [
                     self.sheet.cell(index, column)
                     for column in table.columns
-                    if column in table.who or index < rows[0]
+                    if column in table.identity or index < rows[0]
                 ]
                 for table in (panel, self.panels[panel is self.panels[0]])
             )
@@ -202,7 +205,7 @@ class _Reader:
         read = self.formatting.cell if is_read else self.sheet.cell
         cells = {
             kind.value: read(index, column) or self.sheet.cell(index, column)
-            for column, kind in reversed(panel.who.items())
+            for column, kind in reversed(panel.identity.items())
             if self.sheet.cell(index, column)
             and kind not in {ColumnKind.IGNORED, ColumnKind.UNSURE}
         }
@@ -236,18 +239,20 @@ class _Reader:
         self, dates: GridDates, rows: list[int], panel: Panel, entries: Sequence[_Entry]
     ) -> dict[int, date]:
         labels = without_stray_words(labels_over(self.sheet, rows, panel.days))
-        cells = [(entry.who, cell) for entry in entries for cell in entry.cells if cell.text != "0"]
-        cells = [(who, cell) for who, cell in cells if not describe_empty(cell.text)]
-        for who, cell in cells:
+        cells = [
+            (entry.identity, cell) for entry in entries for cell in entry.cells if cell.text != "0"
+        ]
+        cells = [(identity, cell) for identity, cell in cells if not describe_empty(cell.text)]
+        for identity, cell in cells:
             if cell.day not in labels and not is_figure(cell.text):
-                with self.interview.in_row(who.number):
+                with self.interview.in_row(identity.number):
                     raise BadFile(self.doubts.not_a_day_message(cell.day, rows))
-        filled = {(who.name, cell.day) for who, cell in cells}
+        filled = {(identity.name, cell.day) for identity, cell in cells}
         if undated := {day for _, day in filled} - labels.keys():
             column = self.doubts.column(min(undated), rows)
             self.interview.notes.append(f"Skipped the numbers in {column}: it is not a day.")
         days = dates.of(rows[0], labels, filled) if labels else {}
-        block = [*rows, *(entry.who.number - 1 for entry in entries)]
+        block = [*rows, *(entry.identity.number - 1 for entry in entries)]
         if all(map(self.sheet.is_row_hidden, block)) and self.formatting.hides_row(rows[0]):
             return {}
         return {
@@ -271,32 +276,35 @@ class _Reader:
         }
 
     def _lines(self, entry: _Entry, days: dict[int, date], parts: dict[int, str]) -> Iterator[Line]:
-        who, merged = entry.who, {days[column] for column in entry.merged if column in days}
+        identity, merged = (
+            entry.identity,
+            {days[column] for column in entry.merged if column in days},
+        )
         found: dict[tuple[str, str], dict[date, str]] = defaultdict(dict)
         if not self.holds_names:
             # A row that has been emptied still yields a line, which says that the person has no
             # shifts.
-            found[who.name, ""] = {}
+            found[identity.name, ""] = {}
         for cell in entry.cells:
             if cell.day not in days or self.formatting.hides_column(cell.column):
                 continue
             day, part = days[cell.day], parts.get(cell.column, "")
-            own_shifts = [((who.name, part), _join_cells([cell.text, cell.beside]))]
+            own_shifts = [((identity.name, part), _join_cells([cell.text, cell.beside]))]
             for key, shift_text in (
                 self._people_in_cell(entry, cell, part, day) if self.holds_names else own_shifts
             ):
                 found[key][day] = _join_cells([found[key].get(day, ""), shift_text])
         if self.reads_empty and not self.holds_names:
             empty = set(days.values()).difference(*found.values())
-            found[who.name, ""] |= dict.fromkeys(sorted(empty), EMPTY)
+            found[identity.name, ""] |= dict.fromkeys(sorted(empty), EMPTY)
         for (name, part), cells in found.items():
             yield Line(
-                who.number,
+                identity.number,
                 name,
                 cells,
-                role=who["role"],
-                employee_id="" if self.holds_names else who["employee id"],
-                section=f"{entry.section} {who.name}".strip()
+                role=identity["role"],
+                employee_id="" if self.holds_names else identity["employee id"],
+                section=f"{entry.section} {identity.name}".strip()
                 if self.holds_names
                 else entry.section,
                 merged=merged,
@@ -308,12 +316,16 @@ class _Reader:
         self, entry: _Entry, cell: _Cell, part: str, day: date
     ) -> Iterator[tuple[tuple[str, str], str]]:
         """Yield each person in the cell, with the text that says which shift they work."""
-        post = " ".join(filter(None, [entry.who.name, part])) or entry.who["band"] or entry.section
+        assignment = (
+            " ".join(filter(None, [entry.identity.name, part]))
+            or entry.identity["band"]
+            or entry.section
+        )
         for name, hours in names_in(cell.text) if cell.text not in _NO_NAME_MARKS else ():
-            if shift_text := hours or cell.beside or post:
+            if shift_text := hours or cell.beside or assignment:
                 yield (name, ""), shift_text
             else:
-                with self.interview.in_row(entry.who.number):
+                with self.interview.in_row(entry.identity.number):
                     raise BadFile(f"Nothing says which shift “{name[:40]}” works on {day}.")
 
 

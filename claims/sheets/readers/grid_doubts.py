@@ -57,7 +57,7 @@ class Doubts:
                 prompt,
                 [
                     (ColumnKind.DAY, a_day),
-                    (ColumnKind.SAME_DAY, "More shifts of the day before"),
+                    (ColumnKind.SAME_DAY, "More shifts for the previous day"),
                     (ColumnKind.NAME, "Names, for the days after it"),
                     (ColumnKind.IGNORED, "Nothing. Ignore it"),
                 ],

@@ -21,7 +21,7 @@ class Slot:
 class Panel:
     """A panel is one table: the columns that say who works, and the slots of its days."""
 
-    who: dict[int, ColumnKind] = field(default_factory=dict)
+    identity: dict[int, ColumnKind] = field(default_factory=dict)
     slots: list[Slot] = field(default_factory=list)
 
     @property
@@ -30,12 +30,12 @@ class Panel:
 
     @property
     def columns(self) -> range:
-        used = [*self.who, *(slot.column for slot in self.slots)]
+        used = [*self.identity, *(slot.column for slot in self.slots)]
         return range(min(used), max(used) + 1)
 
     @property
     def has_names(self) -> bool:
-        return bool(NAME_COLUMNS & {*self.who.values()})
+        return bool(NAME_COLUMNS & {*self.identity.values()})
 
 
 def panels_of(layout: Layout) -> list[Panel]:
@@ -45,12 +45,12 @@ def panels_of(layout: Layout) -> list[Panel]:
     for column, kind in sorted(layout.columns.items()):
         panel = panels[-1]
         if kind not in DAY_COLUMNS:
-            between.who[column] = kind
+            between.identity[column] = kind
         elif kind == ColumnKind.DAY:
             if between.has_names and panel.slots and panel.has_names:
                 panels.append(between)
             else:
-                panel.who |= between.who
+                panel.identity |= between.identity
                 # In this sheet, the names follow their days.
                 if between.has_names and panel.slots and last_name > column:
                     panels.append(Panel())
@@ -60,5 +60,5 @@ def panels_of(layout: Layout) -> list[Panel]:
             panel.slots.append(Slot(column, panel.slots[-1].day))
         elif panel.slots:
             panel.slots[-1].beside.append(column)
-    panels[-1].who |= between.who
+    panels[-1].identity |= between.identity
     return [panel for panel in panels if panel.slots]

@@ -210,7 +210,7 @@ class ListKind:
             if (is_numbered_start or words in hours_headings) and any(
                 sheet.cell(index, column) for index in entries
             ):
-                raise BadFile(f"The column “{cell}” holds more shifts. Give each a row of its own.")
+                raise BadFile(f"The column “{cell}” has more shifts. Give each shift its own row.")
         unread = [f"“{cell}”" for cell in others.values() if cell != "id"] + [
             column_letters(column + 1)
             for column, heading in enumerate(headings)

@@ -103,7 +103,7 @@ def ask_about_column(
     ask_to_point(
         interview,
         key,
-        f"Does {column.name} change what a mark means? “{mark}” is used for both {both}.",
+        f"Does {column.name} change what a code means? “{mark}” is used for both {both}.",
         _CHOICES,
         flag=f"--code {' --code '.join(flags)}, each with its own hours; "
         f"or, if it does not, --answer {key}={ColumnKind.IGNORED}",

@@ -27,7 +27,7 @@ from claims.staff.models import Membership
 class Placement:
     """This is a shift that may be moved: a nurse's pick, or one that is being proposed."""
 
-    who: "Candidate"
+    candidate: "Candidate"
     slot: Slot
     spot: Spot | None  # None if it fills no need
     pick: Slot | None = None  # the pick that it began as
@@ -36,7 +36,7 @@ class Placement:
 
     @property
     def day(self) -> date:
-        return self.slot.day(self.who.schedule.unit.clock)
+        return self.slot.day(self.candidate.schedule.unit.clock)
 
 
 @dataclass(eq=False)
@@ -117,85 +117,93 @@ class Balance:
             )
             for pk, (member, progress, times_moved, _) in tallies.standings.items()
         }
-        for who in self.everyone.values():
-            if preceptor := self.everyone.get(who.member.preceptor_id or 0):
-                preceptor.orientees.append(who)
-            for slot in self.coming_floor_shifts(who):
+        for candidate in self.everyone.values():
+            if preceptor := self.everyone.get(candidate.member.preceptor_id or 0):
+                preceptor.orientees.append(candidate)
+            for slot in self.coming_floor_shifts(candidate):
                 if -(slot.shift_id or 0) in tallies.picked:
                     crew = slot.day(self.clock), Part.at(self.clock.local(slot.starts_at).hour)
-                    spot = self.spots.get(who.member.role.name, {}).get(crew)
-                    self._hold(Placement(who, slot, spot, pick=slot))
+                    spot = self.spots.get(candidate.member.role.name, {}).get(crew)
+                    self._hold(Placement(candidate, slot, spot, pick=slot))
 
     # Choosing
 
     @property
     def available(self) -> list[Candidate]:
         """Return those who may be given a shift."""
-        working = (who for who in self.everyone.values() if who.member.takes_shifts)
-        return [who for who in working if not who.member.person.locked_out_at]
+        return [
+            candidate
+            for candidate in self.everyone.values()
+            if candidate.member.takes_shifts and not candidate.member.person.locked_out_at
+        ]
 
-    def coming_floor_shifts(self, who: Candidate) -> list[Slot]:
-        dates = who.schedule.commitments.dates
-        shifts = (slot for slot in who.schedule.shifts_here if slot.kind == FLOOR)
+    def coming_floor_shifts(self, candidate: Candidate) -> list[Slot]:
+        dates = candidate.schedule.commitments.dates
+        shifts = (slot for slot in candidate.schedule.shifts_here if slot.kind == FLOOR)
         return [slot for slot in shifts if slot.starts_at > self.now and slot.workday in dates]
 
-    def spots_for(self, who: Candidate) -> list[Spot]:
+    def spots_for(self, candidate: Candidate) -> list[Spot]:
         """Return the spots of their role on their usual shift."""
-        part, spots = who.schedule.usual_part, self.spots.get(who.member.role.name, {})
+        part, spots = candidate.schedule.usual_part, self.spots.get(candidate.member.role.name, {})
         return [spot for spot in spots.values() if part in {None, spot.part}]
 
-    def neediest_first(self, who: Candidate) -> list[Spot]:
+    def neediest_first(self, candidate: Candidate) -> list[Spot]:
         """Return the spots that are short, on days that they do not work, best first."""
-        worked = {slot.day(self.clock) for slot in who.schedule.shifts_here}
+        worked = {slot.day(self.clock) for slot in candidate.schedule.shifts_here}
         in_week = Counter(map(self._week_of, worked))
 
         def merits(spot: Spot) -> tuple[float, ...]:
             return (
-                len(who.minimums_met_on(spot.day)),
-                self.lacks_them(who, spot),
-                who.member.person_id not in self._worked_last_time.get(spot.day, ()),
+                len(candidate.minimums_met_on(spot.day)),
+                self.brings_missing_qualification(candidate, spot),
+                candidate.member.person_id not in self._worked_last_time.get(spot.day, ()),
                 spot.left / max(spot.needed, 1),
-                who.wishlist.about(spot.hours, self.clock) == Wish.EXTRA,
+                candidate.wishlist.about(spot.hours, self.clock) == Wish.EXTRA,
                 -in_week[self._week_of(spot.day)],
                 spot.day - DAY in worked or spot.day + DAY in worked,
             )
 
-        short = (spot for spot in self.spots_for(who) if spot.left > 0 and spot.day not in worked)
+        short = (
+            spot for spot in self.spots_for(candidate) if spot.left > 0 and spot.day not in worked
+        )
         return sorted(short, key=merits, reverse=True)
 
     # Checking
 
     def is_movable(self, placement: Placement) -> bool:
         """A preceptor stays with their orientee, and a crew keeps a qualification that it needs."""
-        who, spot = placement.who, placement.spot
-        beside = (shift for orientee in who.orientees for shift in orientee.schedule.shifts_here)
+        candidate, spot = placement.candidate, placement.spot
+        beside = (
+            shift for orientee in candidate.orientees for shift in orientee.schedule.shifts_here
+        )
         if any(
             shift.kind == ORIENTATION and placement.slot.clashes_with(shift) for shift in beside
         ):
             return False
-        return who.member.takes_shifts and not (spot and self._brings(who, spot, short_by=0))
+        is_needed = spot and self._brings(candidate, spot, short_by=0)
+        return candidate.member.takes_shifts and not is_needed
 
     def may_move(self, placement: Placement, spot: Spot) -> bool:
         """Losing a shift in another week seldom helps, so the rules are not asked about that."""
-        who = placement.who
-        for minimum, days in who.schedule.commitments.days_for.items():
-            done, due = who.progress.minimums[minimum]
+        candidate = placement.candidate
+        for minimum, days in candidate.schedule.commitments.days_for.items():
+            done, due = candidate.progress.minimums[minimum]
             if placement.day in days and spot.day not in days and done <= (due or 0):
                 return False
-        if not self.is_same_week(placement, spot) and not who.may_take(spot):
+        if not self.is_same_week(placement, spot) and not candidate.may_take(spot):
             return False
-        return who.fits(who.schedule.slot_for(spot.hours), instead_of=placement.slot)
+        return candidate.fits(candidate.schedule.slot_for(spot.hours), instead_of=placement.slot)
 
-    def lacks_them(self, who: Candidate, spot: Spot) -> bool:
+    def brings_missing_qualification(self, candidate: Candidate, spot: Spot) -> bool:
         """Return whether a crew is short of a qualification that they have."""
-        return bool(self._brings(who, spot, short_by=1))
+        return bool(self._brings(candidate, spot, short_by=1))
 
     def is_same_week(self, placement: Placement, spot: Spot) -> bool:
         return self._week_of(placement.day) == self._week_of(spot.day)
 
-    def _brings(self, who: Candidate, spot: Spot, *, short_by: float) -> list[str]:
+    def _brings(self, candidate: Candidate, spot: Spot, *, short_by: float) -> list[str]:
         """Return their qualifications that a crew needs, and is short of by at least this many."""
-        own = who.schedule.nurse.qualifications
+        own = candidate.schedule.nurse.qualifications
         return [
             name
             for name, short in (self._lacking[spot.day, spot.part].items() if own else ())
@@ -204,54 +212,55 @@ class Balance:
 
     # Changing
 
-    def add(self, who: Candidate, spot: Spot, why: str) -> None:
-        slot = who.schedule.slot_for(spot.hours)
-        self.put(Placement(who, slot, spot, why=why, need=self._need_at(who, spot)))
+    def add(self, candidate: Candidate, spot: Spot, why: str) -> None:
+        slot = candidate.schedule.slot_for(spot.hours)
+        self.put(Placement(candidate, slot, spot, why=why, need=self._need_at(candidate, spot)))
 
     def move(self, placement: Placement, spot: Spot, why: str) -> None:
         """Move a shift. One that has already been proposed keeps its first reason."""
-        who = placement.who
+        candidate = placement.candidate
         if not placement.why:
             placement.why = why
-            who.times_moved += 1
+            candidate.times_moved += 1
         self._lift(placement)
-        placement.slot, placement.spot = who.schedule.slot_for(spot.hours), spot
-        placement.need = self._need_at(who, spot)
+        placement.slot, placement.spot = candidate.schedule.slot_for(spot.hours), spot
+        placement.need = self._need_at(candidate, spot)
         self.put(placement)
 
     def drop(self, placement: Placement, why: str) -> None:
         self._lift(placement)
         placement.why = why
-        placement.who.times_moved += 1
+        placement.candidate.times_moved += 1
         self.dropped.append(placement)
 
     def put(self, placement: Placement) -> None:
         self._hold(placement)
-        placement.who.schedule.add(placement.slot)
+        placement.candidate.schedule.add(placement.slot)
         self._count(placement, +1)
 
     def _lift(self, placement: Placement) -> None:
-        who = placement.who
-        who.placements.remove(placement)
+        candidate = placement.candidate
+        candidate.placements.remove(placement)
         self.holders[placement.spot].remove(placement)
-        who.schedule.drop(placement.slot)
-        who.ruled_out.clear()
+        candidate.schedule.drop(placement.slot)
+        candidate.ruled_out.clear()
         self._count(placement, -1)
 
     def _hold(self, placement: Placement) -> None:
-        placement.who.placements.append(placement)
+        placement.candidate.placements.append(placement)
         self.holders[placement.spot].append(placement)
 
     def _count(self, placement: Placement, change: int) -> None:
-        who, spot = placement.who, placement.spot
-        who.progress = who.schedule.progress
+        candidate, spot = placement.candidate, placement.spot
+        candidate.progress = candidate.schedule.progress
         if spot:
             spot.room -= change
-            for name in self._brings(who, spot, short_by=float("-inf")):
+            for name in self._brings(candidate, spot, short_by=float("-inf")):
                 self._lacking[spot.day, spot.part][name] -= change
 
-    def _need_at(self, who: Candidate, spot: Spot) -> str:
-        lacks = "".join(f", and lacked {name}" for name in self._brings(who, spot, short_by=1))
+    def _need_at(self, candidate: Candidate, spot: Spot) -> str:
+        names = self._brings(candidate, spot, short_by=1)
+        lacks = "".join(f", and lacked {name}" for name in names)
         return f"{spot} was {spot.left} {spot.role} short{lacks}."
 
 

@@ -175,9 +175,9 @@ def copy_from_unit(request: SignedIn, unit: Unit) -> HttpResponse:
         "form": form,
         "unit": unit,
         "title": "Copy another unit's settings",
-        "lead": f"This replaces {unit.name}'s staffing needs, swap rules and settings for filling "
-        "shifts. It also adds the other unit's roles and schedule codes. Staff and shifts do not "
-        "change.",
+        "lead": f"This replaces {unit.name}'s staffing needs, swap rules, settings for filling "
+        "shifts, holidays, handoff and clock. It also adds the other unit's roles and schedule "
+        "codes. Staff and shifts do not change.",
         "button": "Replace the settings",
     }
     return render(request, "manage/form.html", page)

@@ -38,7 +38,7 @@ X_IS_A_DAY = {"code:x": "7a-7p"}
 )
 def test_it_is_asked_about_once_and_then_so_is_the_mark_for_each_value(floor, content, key, bands):
     pat = Scheduler(floor, content)
-    assert "change what a mark means?" in words(say(pat, X_IS_A_DAY))
+    assert "change what a code means?" in words(say(pat, X_IS_A_DAY))
     assert "publish/" not in pat.browser.get(pat.url).text
 
     asked = say(pat, {key: "band"}).context_data["questions"]

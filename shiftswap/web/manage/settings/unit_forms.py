@@ -77,7 +77,9 @@ class HolidaysForm(GroupedForm):
     new_name = forms.CharField(
         label="Name of your own holiday", max_length=HOLIDAY_NAME_LENGTH, required=False
     )
-    new_day = NearDayField(label="Its date", required=False, help_text="It repeats every year.")
+    new_day = NearDayField(
+        label="Date of your own holiday", required=False, help_text="It repeats every year."
+    )
 
     GROUPS = {"": ["federal", "others", "new_name", "new_day"]}
     RARE = {"new_name", "new_day"}
