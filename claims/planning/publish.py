@@ -1,7 +1,9 @@
 """Publishing carries out a plan in one transaction, and sends each person one text."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from copy import copy
+from datetime import date, timedelta
 from functools import cached_property
 
 from django.db.models import Q
@@ -10,9 +12,11 @@ from claims.planning.draft import Draft, Entry
 from claims.planning.merging.merge import Edit
 from claims.planning.plan import OFFER_OPEN, Difference, Plan
 from claims.roster.leave import save_leave
-from claims.roster.models import Leave, Listing, Shift
+from claims.roster.models import Leave, Listing, Shift, SignUp
 from claims.roster.picks import release_as_scheduled
-from claims.rules.kinds import FLOOR
+from claims.rules.commitments import days_that_count
+from claims.rules.kinds import FLOOR, WITH_PATIENTS
+from claims.rules.needs import Need, length_of
 from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, Change, changing
 from claims.staff.events import Kind
@@ -224,10 +228,23 @@ class _Publisher:
         if not (signup := plan.draft.signup):
             return None
         picks, moved = plan.picks.get(person_id, []), plan.moved_picks.get(person_id, [])
-        days = {
-            self.unit.clock.date_of(shift.starts_at) for shift in plan.outcome.get(person_id, ())
-        }
-        return rosters.PublishedPeriod(signup, picks, moved, len(days.intersection(signup.dates)))
+        return rosters.PublishedPeriod(signup, picks, moved, self._count_shifts(person_id, signup))
+
+    def _count_shifts(self, person_id: int, signup: SignUp) -> int:
+        """Count a person's shifts in a period as their commitments do.
+
+        Someone who has only other hours, such as a class, must not be told that they have none.
+        """
+        unit, dates = self.unit, set(signup.dates)
+        hours_on: dict[date, timedelta] = defaultdict(timedelta)
+        for shift in self.plan.outcome.get(person_id, ()):
+            day = shift.workday if isinstance(shift, Shift) else unit.clock.date_of(shift.starts_at)
+            hours_on[day] += Span.of(shift).length * (shift.kind in WITH_PATIENTS)
+        role = self.plan.people[person_id].role.name
+        needs = (need for need in map(Need.of, unit.needs) if need.role == role)
+        shortest = min((length_of(need.start, need.end) for need in needs), default=timedelta.max)
+        whole_shift = shortest - timedelta(minutes=unit.handover_minutes)
+        return len(days_that_count(hours_on, whole_shift) & dates or hours_on.keys() & dates)
 
     def _is_still_canceled(self, request: News) -> bool:
         """Return whether a failed request is still worth reporting.

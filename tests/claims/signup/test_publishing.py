@@ -54,6 +54,18 @@ def test_one_text_says_which_picks_moved_and_each_move_is_counted(floor, period)
         publish_signup(by=floor.pat, signup=period.signup, answers={})
 
 
+def test_the_text_counts_shifts_as_the_tallies_do_but_never_says_none_for_some(floor, period):
+    pat = Scheduler(floor, floor.pat)
+    period.pick(floor.maria, MON), period.pick(floor.denise, MON), period.close()
+    floor.shift(floor.maria, WED, "07:00-11:00"), floor.shift(floor.maria, FRI, kind="class")
+    pat.move(floor.denise, MON, hours="07:00-11:00")
+
+    publish(period)
+
+    assert "You have 1 shift." in floor.text(floor.maria)
+    assert "You have 1 shift." in floor.text(floor.denise)
+
+
 def test_a_text_about_many_moves_counts_those_that_do_not_fit(floor):
     period = Period(floor, last=SAT + 11 * WEEK)
     (
