@@ -42,6 +42,9 @@ def test_a_scheduler_opens_balances_and_publishes_a_period(floor):
     proposals = pat.post(period.url("place/"), follow=True).text
     assert "Moved Denise Carter&#x27;s pick of Tue Mar 16" in proposals
     everything = re.search('name="accept" value="(.*?)"', proposals)[1]
+    first, *rest = everything.split()
+    answer = pat.post(period.url("proposals/"), {"accept": first}, headers=HTMX).text
+    assert f'id="count" hx-swap-oob="true">{len(rest)} proposals' in answer
     grid = pat.tap(period.url("proposals/"), {"accept": everything})
     assert "Denise Carter 1/1 shift 1/1 wknd 1 moved" in grid
     review = pat.get(period.url("publish/")).text

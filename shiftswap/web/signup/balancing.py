@@ -53,14 +53,12 @@ def proposals(request: SignedIn, unit: Unit, signup_id: int) -> HttpResponse:
     signup, now = signup_or_404(unit, signup_id), timezone.now()
     if request.method == "POST":
         is_done = _answer_proposals(request, signup)
+        count = proposals_in(signup, now).count()
         if request.htmx:  # The answer takes the place of that row's buttons.
-            return render(
-                request,
-                "signup/answered.html",
-                {"said": messages.get_messages(request), "gaps": count_gaps(signup, now)},
-            )
-        is_finished = is_done and not proposals_in(signup, now).exists()
-        return redirect(period_url(signup) if is_finished else request.path)
+            said, gaps = messages.get_messages(request), count_gaps(signup, now)
+            answer = {"said": said, "count": count, "gaps": gaps}
+            return render(request, "signup/answered.html", answer)
+        return redirect(period_url(signup) if is_done and not count else request.path)
     groups = proposals_by_person(signup, now)
     page = {
         "unit": unit,
