@@ -196,7 +196,7 @@ class _GridGuess(ColumnGuess):
         if (
             self.holds == Holds.SHIFTS
             and name
-            and self.known.is_someone(name, identity["employee id"])
+            and self.known.is_someone(name, identity.employee_id)
         ):
             return RowKind.ENTRY, ""
         if len(day_cells) > 2 and day_cells in map(self._day_cells, self.headers[0].rows):

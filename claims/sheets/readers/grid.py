@@ -303,7 +303,7 @@ class _Reader:
                 name,
                 cells,
                 role=identity["role"],
-                employee_id="" if self.holds_names else identity["employee id"],
+                employee_id="" if self.holds_names else identity.employee_id,
                 section=f"{entry.section} {identity.name}".strip()
                 if self.holds_names
                 else entry.section,

@@ -75,7 +75,7 @@ def read_shift_list(formatting: Formatting, layout: Layout, clock: LocalClock) -
                 row.name or (VACANT if is_export else ""),
                 reader.cells(row),
                 role="" if is_leave_word(row["role"]) else without_formula_guard(row["role"]),
-                employee_id=row["employee id"],
+                employee_id=row.employee_id,
                 shift_id=sheet.rows[row.number - 1][0] if is_export else "",
                 band=(row["band"],) if row["band"] else (),
                 kind="" if _is_blank_or_leave(row["kind"]) else read_kind(row["kind"]),

@@ -23,7 +23,6 @@ from claims.sheets.readers.work_details import (
     WorkDetails,
     WorkDetailsReader,
     certification_columns,
-    value_in,
 )
 from claims.staff.employment import EARLIEST_HIRE, Employment
 from claims.staff.formats.names import (
@@ -93,7 +92,7 @@ def read_staff_list(
     for row in rows:
         with interview.in_row(row.number):
             name = first_name_first(row.name)
-            require_employee_id_fits(row["employee id"])
+            require_employee_id_fits(row.employee_id)
             listed.append(
                 ListedPerson(
                     row=row.number,
@@ -101,7 +100,7 @@ def read_staff_list(
                     phone=_phone_in(row, region, interview),
                     role=without_formula_guard(row["role"]),
                     access=_read_access(row["access"]),
-                    employee_id=row["employee id"],
+                    employee_id=row.employee_id,
                     hired_on=hiring.hired_on(row),
                     employment=hiring.employment(row),
                     work=work.read(row, expiries[row.number]),
@@ -171,11 +170,11 @@ class HireDetailsReader(DetailsReader):
     dates_are_called = "Hire dates"
 
     def __init__(self, rows: Sequence[Row], region: str, today: date) -> None:
-        super().__init__((value_in(row, "hire date") for row in rows), region)
+        super().__init__((row.optional("hire date") for row in rows), region)
         self._latest = today + _A_YEAR  # People may be listed before they start.
 
     def hired_on(self, row: Row) -> date | None:
-        if not (cell := value_in(row, "hire date")):
+        if not (cell := row.optional("hire date")):
             return None
         if (day := self._date_in(cell)) and EARLIEST_HIRE <= day <= self._latest:
             return day
@@ -185,7 +184,7 @@ class HireDetailsReader(DetailsReader):
         return None
 
     def employment(self, row: Row) -> str:
-        if not (cell := value_in(row, "employment")):
+        if not (cell := row.optional("employment")):
             return ""
         if found := _employment_in(cell):
             return str(found)

@@ -16,6 +16,7 @@ from claims.staff.formats.names import EMPLOYEE_ID_LENGTH
 from claims.staff.refusals import BadFile
 
 MOST_TITLE_ROWS = 30
+NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 _SUMMING_UP = re.compile(r"(grand |sub-?)?totals?\b|(head ?)?count\b|legend\b|notes?\b", re.I)
 # Spreadsheets translate their errors: in German, #REF! is #BEZUG! and #N/A is #NV.
 _FORMULA_ERROR = re.compile(
@@ -42,6 +43,15 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "").replace("\n", " ")
+
+    def optional(self, column: str) -> str:
+        """Return a cell, or "" if it says that there is no value, as N/A does."""
+        cell = self[column][:80]
+        return "" if NO_VALUE.fullmatch(cell) else cell
+
+    @property
+    def employee_id(self) -> str:
+        return self.optional("employee id")
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from claims.sheets.cells.dates import YEAR_LAST, YEARS, whole_date
 from claims.sheets.layout.model import ColumnKind
-from claims.sheets.readers.table import Row
+from claims.sheets.readers.table import NO_VALUE, Row
 from claims.staff.employment import UsualShift
 from claims.staff.formats.names import first_name_first
 from claims.staff.refusals import BadFile
@@ -26,7 +26,6 @@ HEADINGS = {
     ColumnKind.ORIENTING_UNTIL.value: "orienting until, orienting through, orientation until, "
     "orientation end date, orientation ends, orientation end, end of orientation",
 }
-_NO_VALUE = re.compile(r"n/?a|none|unknown|tbd|\W*", re.I)
 
 _EXPIRES = (
     r"(?:exp|expiry|expires?|expiration|renewal)\b\.?(?: (?:date|on))?|valid (?:through|until)"
@@ -66,12 +65,6 @@ def certification_columns(headings: Sequence[str]) -> dict[int, str]:
     found = (_CERTIFICATION.fullmatch(" ".join(heading[:60].split())) for heading in headings)
     names = {column: match[1] or match[2] for column, match in enumerate(found) if match}
     return {column: name for column, name in names.items() if not _NOT_A_CERTIFICATION.search(name)}
-
-
-def value_in(row: Row, column: str) -> str:
-    """Return a row's cell, or "" if it says that there is no value."""
-    cell = row[column][:80]
-    return "" if _NO_VALUE.fullmatch(cell) else cell
 
 
 class DetailsReader:
@@ -119,20 +112,20 @@ class WorkDetailsReader(DetailsReader):
             fte=self._fte(row),
             usual_shift=self._usual_shift(row),
             takes_shifts=_takes_shifts(row),
-            preceptor=first_name_first(value_in(row, ColumnKind.PRECEPTOR)),
+            preceptor=first_name_first(row.optional(ColumnKind.PRECEPTOR)),
             orienting_until=self._orienting_until(row),
             certifications={name: day for name, day in last_days.items() if day},
         )
 
     def _fte(self, row: Row) -> Decimal | None:
-        if found := _NUMBER.fullmatch(cell := value_in(row, ColumnKind.FTE)):
+        if found := _NUMBER.fullmatch(cell := row.optional(ColumnKind.FTE)):
             return round(Decimal(found[1].replace(",", ".")) / (100 if found[2] == "%" else 1), 2)
         if cell:
             self._note(row, f"“{cell}” is not an FTE. Write it like 0.9.")
         return None
 
     def _usual_shift(self, row: Row) -> str:
-        cell = value_in(row, ColumnKind.SHIFT)
+        cell = row.optional(ColumnKind.SHIFT)
         words = re.findall(r"\w+", re.sub(r"\(.*\)|\bshift\b", "", cell.casefold()))
         if len(words) == 1 and words[0] in _SHIFTS:
             return str(_SHIFTS[words[0]])
@@ -141,13 +134,13 @@ class WorkDetailsReader(DetailsReader):
         return ""
 
     def _orienting_until(self, row: Row) -> date | None:
-        cell = value_in(row, ColumnKind.ORIENTING_UNTIL)
+        cell = row.optional(ColumnKind.ORIENTING_UNTIL)
         if cell and not (day := self._date_in(cell)):
             raise BadFile(f"“{cell}” is not a date for the end of orientation. {_DATE_ADVICE}")
         return day if cell else None
 
     def _last_day(self, row: Row, name: str, cell: str) -> date | None:
-        if _NO_VALUE.fullmatch(cell := cell[:40]):
+        if NO_VALUE.fullmatch(cell := cell[:40]):
             return None
         if not (day := self._date_in(cell)):
             self._note(row, f"“{cell}” is not a date for {name}. {_DATE_ADVICE}")
@@ -165,7 +158,7 @@ class WorkDetailsReader(DetailsReader):
 
 def _takes_shifts(row: Row) -> bool | None:
     for column, is_negated in (ColumnKind.TAKES_SHIFTS, False), (ColumnKind.TAKES_NO_SHIFTS, True):
-        if cell := value_in(row, column):
+        if cell := row.optional(column):
             if cell.casefold() not in _YES_OR_NO:
                 raise BadFile(f"Under “{column}”, write yes or no, not “{cell}”.")
             return _YES_OR_NO[cell.casefold()] != is_negated

@@ -51,6 +51,16 @@ def test_the_same_file_twice_changes_nothing(floor):
     assert Person.objects.get(name="Maria Lopez").phone == floor.maria.phone
 
 
+def test_n_a_is_no_employee_id_in_a_staff_list_or_a_schedule(floor):
+    load(floor, "name,phone,role,employee id\nNora New,,RN,N/A\nFlo Float,,RN,N/A")
+    grid = "Name,Employee ID,2027-03-08,2027-03-09\nAl New,n/a,7a-7p,\nBo New,n/a,,7a-7p"
+    floor.publish(grid, name="new", role={"new people": "RN"})
+    shifts = "name,badge,date,shift,role\nCy New,-,2027-03-10,7a-7p,RN\nDi New,-,2027-03-10,off,RN"
+    floor.publish(shifts, name="new")
+
+    assert not floor.unit.memberships.exclude(employee_id="").exists()
+
+
 def test_a_bad_file_changes_nothing_and_names_every_bad_row(floor):
     with refused(Code.UNSETTLED) as refusal:
         load(
