@@ -16,7 +16,7 @@ def entry(floor, person_id, day=WED, hours=DAY):
 
 
 def publish(floor, *entries, **rest):
-    listed = {one.person_id for one in entries}
+    listed = {entry.person_id for entry in entries}
     draft = Draft(days={WED, THU}, listed=listed, entries=list(entries), **rest)
     return publish_draft(by=floor.pat, unit=floor.unit, draft=draft)
 

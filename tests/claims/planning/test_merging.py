@@ -107,7 +107,7 @@ class TestOnlyTheFileChanged:
         with refused(Code.WITHDRAWN):
             floor.claim(floor.linh, posting)
 
-    def test_a_pending_claim_on_it_ends_and_she_is_told(self, floor, shift):
+    def test_a_pending_claim_on_it_ends_and_the_taker_is_told(self, floor, shift):
         floor.rules(review_all=True)
         floor.claim(floor.linh, post_shift(by=floor.maria, shift=shift))
         floor.clear_texts()
@@ -161,7 +161,7 @@ class TestOnlyTheFileChanged:
         assert floor.roster() == on_wednesday("Vacant")
         assert floor.publish(FIRST).changes_nothing
 
-    def test_an_overlap_with_her_other_unit_is_refused(self, floor):
+    def test_an_overlap_with_another_unit_is_refused(self, floor):
         floor.also_works_on(floor.other_unit, floor.maria)
         floor.shift(floor.maria, WED, "11:00-23:00", unit=floor.other_unit)
 
@@ -171,7 +171,7 @@ class TestOnlyTheFileChanged:
 
 class TestBothChangedAndAgree:
     @pytest.mark.parametrize("maria", [",,", None])
-    def test_a_swap_that_she_has_typed_in_is_recognised(self, floor, swapped, maria):
+    def test_a_swap_that_was_typed_in_is_recognized(self, floor, swapped, maria):
         assert floor.publish(grid(maria=maria, denise=f"{D},,")).changes_nothing
 
         floor.publish(grid())  # and from then on it is the file's
@@ -193,7 +193,7 @@ class TestBothChangedAndAgree:
         assert floor.publish(FIRST).edits == []
         assert floor.status(posting) == ("claimed" if taken else "open")
 
-    def test_a_sick_call_that_she_typed_in_is_still_a_hole_until_the_file_fills_it(self, floor):
+    def test_a_sick_call_that_was_typed_in_is_still_open_until_the_file_fills_it(self, floor):
         floor.publish(grid(maria=f"{D},{D},"))
         for shift in Shift.objects.all():
             record_sick_call(by=floor.grace, shift=shift)
@@ -219,7 +219,7 @@ CONFLICTS = {
 class TestBothChangedAndDiffer:
     @pytest.mark.parametrize("side", ["floor", "file"])
     @pytest.mark.parametrize("case", CONFLICTS)
-    def test_it_is_hers_to_decide_once(self, floor, swapped, case, side):
+    def test_the_scheduler_decides_once(self, floor, swapped, case, side):
         content, by_the_file, left_over = CONFLICTS[case]
         with refused(Code.UNSETTLED, naming=["Denise Carter on Wed", "--conflicts floor"]):
             floor.publish(content)
@@ -231,9 +231,9 @@ class TestBothChangedAndDiffer:
         assert floor.publish(content).changes_nothing
 
     @pytest.mark.parametrize("side", ["floor", "file"])
-    @pytest.mark.parametrize("take_her_off", [record_sick_call, assignments.cancel_shift])
-    def test_new_hours_do_not_put_her_back_unasked(self, floor, shift, take_her_off, side):
-        take_her_off(by=floor.grace, shift=shift)
+    @pytest.mark.parametrize("take_off", [record_sick_call, assignments.cancel_shift])
+    def test_new_hours_do_not_put_the_nurse_back_unasked(self, floor, shift, take_off, side):
+        take_off(by=floor.grace, shift=shift)
         without_her, revised = floor.roster(), grid(maria="7a-7:30p,,")
         with refused(Code.UNSETTLED, naming="--conflicts"):
             floor.publish(revised)
@@ -259,7 +259,7 @@ class TestBothChangedAndDiffer:
         assert floor.roster() == [f"Maria Lopez: Wed Mar 3 {hours}"]
 
 
-def test_a_roster_that_moves_only_the_end_of_a_picked_up_shift_keeps_her_reminder(floor):
+def test_a_roster_that_moves_only_the_end_of_a_picked_up_shift_keeps_its_reminder(floor):
     roster = "name,date,start,end,role\n{},2027-03-05,7a,{},RN"
     floor.publish(roster.format("Maria Lopez", "7p"))
     assign_shift(by=floor.grace, shift=floor.unit.shifts.get(), to=floor.denise)

@@ -35,7 +35,7 @@ class Scheduler:
 
     def answer(self, **answers):
         questions = self.browser.get(self.url).context_data["questions"]
-        fields = {one.key: answers[one.kind].pop(0) for one in questions}
+        fields = {question.key: answers[question.kind].pop(0) for question in questions}
         return self.browser.post(f"{self.url}answer/", fields, follow=True)
 
     def publish_form(self):
@@ -43,7 +43,7 @@ class Scheduler:
         return partial(self.browser.tap, f"{self.url}publish/", fields)
 
 
-def test_she_answers_sees_the_roster_and_only_then_is_anything_written(floor):
+def test_nothing_is_written_until_after_the_answers_and_the_preview(floor):
     before, pat = promises.everything(), Scheduler(floor, MONTH)
     assert "What is the date of the first day, “3”?" in pat.browser.read(pat.url)
 

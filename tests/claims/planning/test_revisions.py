@@ -20,14 +20,14 @@ TOP = "Name,2027-03-03,2027-03-04,2027-03-05\n"
 D, N = "7a-7p", "7p-7a"
 
 
-def test_emptying_one_row_under_nights_removes_only_hers(floor):
+def test_emptying_one_row_under_nights_removes_only_that_rows_shifts(floor):
     roster = f"{TOP}DAYS\nMaria Lopez,X,X\nNIGHTS\nDenise Carter,{{}}\nLinh Nguyễn,,X,X"
     floor.publish(roster.format("X"), code={"X": D, "X under NIGHTS": N})
 
     assert floor.publish(roster.format(",,")).counts == {"removed": 1}
 
 
-def test_she_is_told_if_a_change_of_role_closes_her_posting(floor):
+def test_a_nurse_is_told_if_a_change_of_role_closes_their_posting(floor):
     roster = "name,date,start,end,role\nMaria Lopez,2027-03-03,7a,7p,{}"
     floor.publish(roster.format("RN"))
     post_shift(by=floor.maria, shift=Shift.objects.get()), floor.clear_texts()
@@ -45,7 +45,7 @@ class TestVacancies:
         plan = floor.publish(f"{TOP}Denise Carter,{N},{N}")
 
         assert plan.counts == {"changed": 2}
-        assert {one.holder for one in Shift.objects.standing()} == {floor.denise}
+        assert {shift.holder for shift in Shift.objects.standing()} == {floor.denise}
         assert not Posting.with_trades.live().exists()
 
     @pytest.mark.parametrize("open_row", ["", "\nOPEN RN,,"])
@@ -82,14 +82,14 @@ class TestVacancies:
         )
         assert list(offered) == ["RN", "CNA"]
 
-    def test_with_no_role_anywhere_she_is_asked_once(self, floor):
+    def test_with_no_role_anywhere_the_scheduler_is_asked_once(self, floor):
         with refused(Code.UNSETTLED, naming="--open-role"):
             floor.publish(f"{TOP}OPEN,{D}")
 
         floor.publish(f"{TOP}OPEN,{D}", role="cna")
         floor.publish(f"{TOP}OPEN,{D},{D}")
 
-        assert [one.role.name for one in Shift.objects.all()] == ["CNA", "CNA"]
+        assert [shift.role.name for shift in Shift.objects.all()] == ["CNA", "CNA"]
 
 
 class TestAfterASwap:
@@ -101,7 +101,9 @@ class TestAfterASwap:
         return post_shift(by=floor.maria, shift=Shift.objects.earliest("starts_at"))
 
     @pytest.mark.parametrize("export", ["roster.csv", "roster.xlsx"])
-    def test_publishing_the_export_does_not_make_her_own_file_undo_it(self, floor, posting, export):
+    def test_publishing_the_export_does_not_make_the_units_own_file_undo_it(
+        self, floor, posting, export
+    ):
         floor.claim(floor.denise, posting)
         thursday = post_shift(by=floor.maria, shift=Shift.objects.latest("starts_at"))
         floor.claim(floor.linh, thursday, part=floor.span(THU, "15:00-19:00"))
@@ -167,7 +169,7 @@ class TestStaffLists:
         pat.tap(url, pat.form(url))
 
         marias = Person.objects.filter(name="Maria Lopez").order_by("pk")
-        assert [one.phone for one in marias] == phones
+        assert [person.phone for person in marias] == phones
 
     def test_the_command_refuses_it_until_told(self, floor, tmp_path):
         (path := tmp_path / "staff.csv").write_text(self.SECOND_MARIA)
@@ -179,7 +181,9 @@ class TestStaffLists:
 
         assert Person.objects.filter(name="Maria Lopez").count() == 2
 
-    def test_the_command_moves_her_account_if_told_that_it_is_hers(self, floor, tmp_path):
+    def test_the_command_moves_the_account_if_told_that_it_is_the_same_person(
+        self, floor, tmp_path
+    ):
         (path := tmp_path / "staff.csv").write_text(self.SECOND_MARIA)
 
         call_command("import_staff", path, "--unit", "4 West", "--name", "maria LOPEZ=same")
@@ -209,7 +213,7 @@ class TestStaffLists:
         assert url == floor.url("manage/")
         assert Person.objects.filter(name="Nora New").exists()
 
-    def test_a_leaver_on_it_is_offered_her_place_back(self, floor):
+    def test_a_leaver_on_it_can_be_brought_back(self, floor):
         deactivate(by=floor.pat, member=floor.member(floor.maria))
         pat, url = self.upload(floor, "name,phone,role\nMaria Lopez,202-555-0101,RN")
         assert "Maria Lopez has left 4 West. Bring them back?" in pat.read(url)

@@ -107,10 +107,12 @@ def as_a_list(drawing, days, bands, roster):
     is_english = drawing.maybe()
     headings = {"name": "Wer", "date": "Datum", "start": "Von", "end": "Bis", "ignored": "Kosten"}
     drawing.shape, drawing.column_kinds = "list", drawing.random.sample(list(headings), 5)
-    drawing.add("headings", [one if is_english else headings[one] for one in drawing.column_kinds])
+    drawing.add(
+        "headings", [kind if is_english else headings[kind] for kind in drawing.column_kinds]
+    )
     for (name, day), band in roster.items():
         values = dict(zip(headings, [name, str(day), *HOURS[band], "12"], strict=True))
-        drawing.add("entry", [values[one] for one in drawing.column_kinds])
+        drawing.add("entry", [values[kind] for kind in drawing.column_kinds])
 
 
 def with_names_in_cells(drawing, days, bands, roster):
@@ -118,7 +120,7 @@ def with_names_in_cells(drawing, days, bands, roster):
     drawing.add("headings", ["JobRequirements", *map(drawing.random.choice(LABELS), days)])
     for band, post in [("D", "Early RN"), ("N", "Late RN")]:
         drawing.codes[post] = "-".join(HOURS[band])
-        crews = [[one for one in NAMES if roster.get((one, day)) == band] for day in days]
+        crews = [[name for name in NAMES if roster.get((name, day)) == band] for day in days]
         if drawing.maybe():
             drawing.add("entry", [post, *("\n".join(crew) for crew in crews)])
         for place in range(4) if drawing.rows[-1][0] != post else ():
@@ -143,7 +145,7 @@ def as_a_grid(drawing, days, bands, roster):
     headings = dict(zip("DN", random.choice([["DAYS", "NIGHTS"], ["Tag", "Nacht"]]), strict=True))
 
     def add(kind, cells, **who):
-        drawing.add(kind, [*(who.get(one, "") for one in lead), *cells])
+        drawing.add(kind, [*(who.get(column, "") for column in lead), *cells])
 
     def cells_of(name, its_days):
         for day in days:
@@ -161,7 +163,7 @@ def as_a_grid(drawing, days, bands, roster):
         drawing.codes |= {band: "-".join(HOURS[band]), f"X under {heading}": "-".join(HOURS[band])}
         if style == "sections":
             add("section", [], name=heading)
-        for name in [one for one in bands if bands[one] == band]:
+        for name in [name for name in bands if bands[name] == band]:
             second = random.sample(days, 2) if drawing.maybe(0.15) else []
             who = {"name": written(drawing, name), "band": heading, "ignored": "7"}
             add("entry", [*cells_of(name, set(days) - set(second)), *["36"] * len(totals)], **who)
@@ -199,10 +201,10 @@ def read(floor, sheet, answers):
     interview.require_settled()
     bands, local = {hours: band for band, hours in HOURS.items()}, floor.unit.clock.local
     return {
-        (plan.people[one.person_id].person.name, local(one.starts_at).date()): bands.get(
-            (f"{local(one.starts_at):%R}", f"{local(one.ends_at):%R}")
+        (plan.people[entry.person_id].person.name, local(entry.starts_at).date()): bands.get(
+            (f"{local(entry.starts_at):%R}", f"{local(entry.ends_at):%R}")
         )
-        for one in plan.draft.entries
+        for entry in plan.draft.entries
     }
 
 
@@ -305,7 +307,7 @@ def test_a_shift_outside_the_drawn_dates_is_never_removed(floor):
     assert removals > ROUNDS / 5
 
 
-def test_however_she_points_she_is_shown_her_sheet_and_no_error_page(floor):
+def test_any_correction_shows_the_sheet_and_no_error_page(floor):
     pat = floor.browser(floor.pat)
     for seed in range(ROUNDS // 3):
         drawing, answers, _ = drawn(seed)

@@ -284,11 +284,11 @@ def test_each_row_of_open_shifts_has_the_role_that_it_names(floor):
     floor.publish(f"{ISO_DAYS}Open RN,7a-7p,,\nOpen CNA,,7a-7p,\nOpen,,,7a-7p", role="RN")
 
     vacancies = floor.unit.shifts.filter(holder=None).order_by("starts_at")
-    assert [one.role.name for one in vacancies] == ["RN", "CNA", "RN"]
+    assert [shift.role.name for shift in vacancies] == ["RN", "CNA", "RN"]
 
 
 def test_the_role_in_an_open_rows_name_beats_that_of_the_section_above(floor):
     floor.publish(f"{ISO_DAYS}CNA,,,\nOpen,7a-7p,,\nOpen RN,,7a-7p,")
 
     vacancies = floor.unit.shifts.filter(holder=None).order_by("starts_at")
-    assert [one.role.name for one in vacancies] == ["CNA", "RN"]
+    assert [shift.role.name for shift in vacancies] == ["CNA", "RN"]

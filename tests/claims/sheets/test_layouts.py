@@ -1,4 +1,4 @@
-"""Sheets that are not a plain grid or list, as the guess reads them and as she corrects it."""
+"""Sheets that are not a plain grid or list, as they are guessed and as they are corrected."""
 
 import pytest
 
@@ -23,7 +23,7 @@ def questions(floor, content, **answers):
     interview = interview_for(floor.unit, answers, on_a_page=True)
     with refused(Code.UNSETTLED):
         plan_file(floor.unit, sheets, interview, database_now())
-    return {one.subject: one for one in interview.open_questions}
+    return {question.subject: question for question in interview.open_questions}
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_layouts_that_need_no_pointing(read, content):
     assert read(content, code=CODES, start="2027-03-03") == [MARIA, DENISE]
 
 
-def test_a_second_line_is_asked_about_and_can_be_hers(read):
+def test_a_second_line_is_asked_about_and_can_continue_the_first(read):
     content = f"Name,{DAYS},2027-03-05\nMaria Lopez,19:00-24:00,0:00-7:00,0:00-7:00\n,,19:00-24:00"
     with refused(Code.UNSETTLED, naming=["row 3", "--answer row:3=continues"]):
         read(content)
@@ -91,7 +91,7 @@ def test_a_second_line_may_hold_the_ends(read):
     ]
 
 
-def test_a_second_line_may_be_her_nights(read):
+def test_a_second_line_may_be_the_same_nurses_nights(read):
     content = f"Name,,{DAYS}\nMaria Lopez,Day,X,\n,Night,,X"
 
     roster = read(content, row={"3": "continues"}, code={"X": "7a-7p", "X under Night": "7p-7a"})
@@ -135,7 +135,7 @@ def test_a_second_month_in_another_language_is_not_taken_for_the_first(read, poi
         ),
     ],
 )
-def test_what_only_she_can_know_is_asked_on_the_page_and_kept(
+def test_what_only_the_scheduler_can_know_is_asked_on_the_page_and_kept(
     floor, read, content, subject, answer, roster
 ):
     assert list(questions(floor, content)) == [subject]
@@ -294,7 +294,7 @@ class TestCodes:
             ("#N/A,,7a-7p,", {"name": {name_key("#N/A"): "Maria Lopez"}}),
         ],
     )
-    def test_nor_is_anything_else_that_she_says_of_one_remembered(self, read, rows, answers):
+    def test_no_other_answer_about_a_formula_error_is_remembered(self, read, rows, answers):
         content = f"Name,Shift,{DAYS}\n{rows}"
         [kind] = answers
         assert read(content, **answers) == [MARIA]
@@ -329,7 +329,7 @@ def test_a_second_start_in_another_language_is_not_passed_over(floor):
     assert floor.roster() == [MARIA]
 
 
-def test_what_she_says_the_cells_hold_stands_while_no_dates_are_found(floor):
+def test_the_answer_about_what_cells_contain_stands_while_no_dates_are_found(floor):
     said = {"layout:shape": "down", "layout:holds": "names"}
     interview = interview_for(floor.unit, said, on_a_page=True)
 

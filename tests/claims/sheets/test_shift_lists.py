@@ -38,7 +38,7 @@ def test_an_end_that_is_not_after_the_start_is_the_next_day(read):
     ]
 
 
-def test_the_role_is_the_rows_or_else_her_own(floor):
+def test_the_role_is_the_rows_or_else_the_persons(floor):
     floor.publish("""
         name,date,start,end,role
         Maria Lopez,2027-03-03,7a,7p,c.n.a.
@@ -123,7 +123,7 @@ def test_what_could_be_misread_is_refused(read, content, code, facts):
 class TestDayOrMonthFirst:
     DOUBTFUL = f"{HEADINGS}Maria Lopez,4/3/2027,7a,7p"
 
-    def test_she_is_asked_once(self, read):
+    def test_the_scheduler_is_asked_once(self, read):
         with refused(Code.UNSETTLED, naming="--dates day-first"):
             read(self.DOUBTFUL)
 
@@ -142,17 +142,17 @@ class TestDayOrMonthFirst:
 
 
 class TestNames:
-    MISSPELT = f"{HEADINGS}Linh Nguyen,2027-03-03,7a,7p"
+    MISSPELLED = f"{HEADINGS}Linh Nguyen,2027-03-03,7a,7p"
 
     def test_a_near_match_is_suggested_never_assumed_and_then_remembered(self, read):
         with refused(Code.UNSETTLED, naming="--name 'Linh Nguyen=Linh Nguyễn'"):
-            read(self.MISSPELT)
+            read(self.MISSPELLED)
 
-        hers = read(self.MISSPELT, name={"Linh Nguyen": "Linh Nguyễn"})
+        matched = read(self.MISSPELLED, name={"Linh Nguyen": "Linh Nguyễn"})
 
-        assert hers == read(self.MISSPELT, name="new") == ["Linh Nguyễn: Wed Mar 3 7a – 7p"]
+        assert matched == read(self.MISSPELLED, name="new") == ["Linh Nguyễn: Wed Mar 3 7a – 7p"]
 
-    def test_a_slip_in_one_of_her_rows_can_be_matched_to_her(self, read):
+    def test_a_typo_in_one_of_a_nurses_rows_can_be_matched_to_that_nurse(self, read):
         rows = f"{HEADINGS}Denise Carter,2027-03-03,7a,7p\nDenise Cartre,2027-03-04,7a,7p"
         with refused(Code.UNSETTLED, naming="--name 'Denise Cartre=Denise Carter'"):
             read(rows)
@@ -163,7 +163,7 @@ class TestNames:
         ]
 
     def test_adding_people_merges_nobody_but_points_out_the_likeness(self, floor):
-        plan = floor.publish(self.MISSPELT, name="new", role={"new people": "RN"})
+        plan = floor.publish(self.MISSPELLED, name="new", role={"new people": "RN"})
 
         assert floor.roster() == ["Linh Nguyen: Wed Mar 3 7a – 7p"]
         assert "Linh Nguyen is added as someone new. Is it Linh Nguyễn?" in plan.report()
@@ -190,7 +190,7 @@ class TestNames:
 
 
 @pytest.mark.parametrize("written", ["8. 3. 2027", "8.3.2027.", "08 03 2027", "8 / 3 / 27"])
-def test_however_a_date_is_spaced_the_day_comes_first_if_she_says_so(read, written):
+def test_however_a_date_is_spaced_the_day_comes_first_if_that_is_the_answer(read, written):
     content = f"{HEADINGS}Maria Lopez,{written},7a,7p"
     with refused(Code.UNSETTLED, naming="--dates day-first"):
         read(content)

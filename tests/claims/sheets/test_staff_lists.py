@@ -154,7 +154,7 @@ def test_employment_as_people_type_it(floor):
 
     said, people = terms_of(floor, *typed, headings="employment")
 
-    assert [one.employment for one in people] == list(typed.values())
+    assert [person.employment for person in people] == list(typed.values())
     assert "Row" not in said
 
 
@@ -163,7 +163,7 @@ def test_employment_that_could_be_two_things_is_noted(floor):
 
     said, people = terms_of(floor, *cells, headings="employment")
 
-    assert {one.employment for one in people} == {"staff"}
+    assert {person.employment for person in people} == {"staff"}
     assert all(f"“{cell}” is not one of these" in said for cell in cells)
 
 

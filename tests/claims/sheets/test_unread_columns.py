@@ -42,7 +42,7 @@ def test_it_is_asked_about_once_and_then_so_is_the_mark_for_each_value(floor, co
     assert "publish/" not in pat.browser.get(pat.url).text
 
     asked = say(pat, {key: "band"}).context_data["questions"]
-    assert [one.subject for one in asked] == [f"x under {band}" for band in bands]
+    assert [question.subject for question in asked] == [f"x under {band}" for band in bands]
     pat.answer(code=["7a-7p", "7p-7a"]), pat.publish_form()()
     assert floor.roster() == [MARIA, DENISE]
 
@@ -50,7 +50,7 @@ def test_it_is_asked_about_once_and_then_so_is_the_mark_for_each_value(floor, co
     assert floor.roster()[-1] == "Denise Carter: Sun Mar 14 7p – Mon 7a"
 
 
-def test_her_no_is_remembered_too(floor):
+def test_a_no_is_remembered_too(floor):
     pat = Scheduler(floor, GRID)
     assert marks(pat.browser.get(pat.url))["Nacht"] == "asked"
     assert marks(say(pat, X_IS_A_DAY | {"column:2": "ignored"}))["Nacht"] == "ignored"

@@ -128,7 +128,7 @@ class TestSeveralSheets:
 
         assert read(opened(saved)) == ONE_NIGHT
 
-    def test_she_is_asked_which_until_the_sheets_change(self, read):
+    def test_the_scheduler_is_asked_which_until_the_sheets_change(self, read):
         two = opened(xlsx(Draft=self.DRAFT, Final=self.FINAL))
         three = opened(xlsx(Draft=self.DRAFT, Final=self.FINAL, April=self.DRAFT))
         with refused(Code.UNSETTLED, naming=["Draft", "Final", "--sheet"]):
