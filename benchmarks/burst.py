@@ -13,6 +13,7 @@ import requests
 from benchmarks.figures import Figure
 from benchmarks.hospital import hospital
 from benchmarks.release import RELEASE, exported
+from tests.support.installation import weeks_ahead
 
 NURSES, ROUNDS = 200, 6
 WON, LOST = "Claimed. The shift is yours.", "Someone else just claimed this shift."
@@ -31,9 +32,7 @@ class Crowd:
         self.site, facts = site, site.units[0]
         site.serve()
         site.wait_for_offers()
-        self.shift_ids = site.installation.python(
-            f"from benchmarks.seeding import add_shifts_that_anyone_can_take as add; add({ROUNDS})"
-        ).split()
+        self.shift_ids = add_shifts_that_anyone_can_take(site.installation)
         others = [session for session in facts["nurses"] if session != facts["reader"]]
         self.phones = [site.phone(session) for session in others[:NURSES]]
         assert len(self.phones) == NURSES
@@ -68,6 +67,15 @@ class Crowd:
         began = time.perf_counter()
         is_healthy = requests.get(f"{self.site.installation.url}/healthz", timeout=60).ok
         return time.perf_counter() - began if is_healthy else float("inf")
+
+
+def add_shifts_that_anyone_can_take(installation):
+    """Give one nurse a shift in each of some weeks after the schedule ends. Return their ids."""
+    rows = [f"Denise Carter,{weeks_ahead(12 + week)},07:00,19:30" for week in range(ROUNDS)]
+    (installation.folder / "later.csv").write_text("\n".join(["name,date,start,end", *rows]))
+    installation.run("import_roster", "later.csv", "--unit", "Unit 1")
+    newest = installation.query("SELECT id FROM roster_shift ORDER BY id DESC LIMIT %s", ROUNDS)
+    return [shift_id for (shift_id,) in newest]
 
 
 def timed(gate, tap):

@@ -174,10 +174,9 @@ def hospital(*, units, in_use=None, earlier_rosters=0, times=1, source=ROOT):
     ):
         report = installation.folder / "units.json"
         installation.run("migrate")
-        features = "from benchmarks.features import turn_on" if source == ROOT else "turn_on = None"
         installation.python(
-            f"from benchmarks.seeding import seed\n{features}\n"
-            f"seed(turn_on=turn_on, units={units}, in_use={in_use or units}, times={times}, "
+            "from benchmarks.seeding import seed\n"
+            f"seed(units={units}, in_use={in_use or units}, times={times}, "
             f"earlier_rosters={earlier_rosters}, report='{report}')",
             timeout=3600,
         )

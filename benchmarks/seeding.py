@@ -9,13 +9,14 @@ import phonenumbers
 from django.db import connection, transaction
 from django.test import Client
 
+from benchmarks.features import turn_on
 from claims.planning.importing import publish_file
 from claims.planning.staff_import import import_staff
 from claims.roster.unit_rules import add_need, set_rules
 from claims.sheets.files.workbook import read_text
 from claims.staff.access.hospital_wide import grant
 from claims.staff.changes import OPERATOR
-from claims.staff.models import Access, Person, Unit
+from claims.staff.models import Access, Person
 from claims.staff.qualifications import set_qualification
 from claims.staff.units import add_unit
 from claims.swaps.filling.audience import colleagues
@@ -23,15 +24,12 @@ from claims.swaps.postings import post_shift
 from notifications.database import database_now
 from shiftswap.demo import floor
 
-POSTINGS, RACERS, RACES = 30, 5, 6
+POSTINGS, RACERS, RACES = 30, 5, 2
 READER, CHARGE, SUPERVISOR = "Denise Carter", "Grace Kim", "Sam Osei"
 
 
-def seed(*, units, in_use, times, earlier_rosters, report, turn_on=None):
-    """Write the sessions and postings of the first `in_use` units to `report`.
-
-    An earlier release runs this too, so newer features are left to `turn_on`.
-    """
+def seed(*, units, in_use, times, earlier_rosters, report):
+    """Write the sessions and postings of the first `in_use` units to `report`."""
     phones = (f"+1{code}55501{line:02}" for code in area_codes() for line in range(100))
     opened, facts = {}, []
     for index in range(units):
@@ -40,8 +38,7 @@ def seed(*, units, in_use, times, earlier_rosters, report, turn_on=None):
             opened[unit] = post_shifts(unit, POSTINGS * times)
     for index, (unit, postings) in enumerate(opened.items()):
         with transaction.atomic():
-            if turn_on:
-                turn_on(unit, with_picks=index == 0)
+            turn_on(unit, with_picks=index == 0)
             if index < in_use:
                 facts.append(facts_about(unit, postings))
     with connection.cursor() as cursor:
@@ -96,16 +93,6 @@ def post_shifts(unit, count):
     shifts = list(shifts.order_by("starts_at", "pk"))
     chosen = shifts[:: len(shifts) // count][:count]
     return [post_shift(by=shift.holder, shift=shift, note="Thank you!") for shift in chosen]
-
-
-def add_shifts_that_anyone_can_take(count):
-    """Give the reader a shift in each of some weeks after the schedule ends. Print their ids."""
-    [unit], reader = Unit.objects.all(), Person.objects.get(name=READER)
-    last = unit.clock.date_of(unit.shifts.latest("starts_at").starts_at)
-    days = [last + timedelta(weeks=8 + week) for week in range(count)]
-    rows = ["name,date,start,end", *(f"{READER},{day},07:00,19:30" for day in days)]
-    publish_file(by=OPERATOR, unit=unit, sheets=read_text("\n".join(rows)))
-    print(*reader.shifts.order_by("-starts_at").values_list("pk", flat=True)[:count])
 
 
 def facts_about(unit, postings):

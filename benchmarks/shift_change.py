@@ -4,6 +4,7 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
+from itertools import compress
 from statistics import median
 from typing import NamedTuple
 
@@ -52,14 +53,14 @@ def measure():
 
 
 def run(site, turn):
-    """Run one morning. The races are spread over all the units."""
+    """Run one morning, and then undo its claims. The races are spread over all the units."""
     sessions = [session for unit in site.units for session in unit["sessions"][:PHONES_A_UNIT]]
     phones = list(map(site.phone, sessions))
     for phone in phones:
         phone.poll()
         phone.connection.close()  # or it would idle until the server closed it
     each = RACES // len(site.units)
-    races = [race for unit in site.units for race in unit["races"][turn * each :][:each]]
+    races = [race for unit in site.units for race in unit["races"][:each]]
     chance, began, errors = random.Random(turn), time.perf_counter() + 2, []
 
     def at(second, request, *arguments):
@@ -77,14 +78,18 @@ def run(site, turn):
     with ThreadPoolExecutor(2 * len(phones)) as pool:
         for phone in phones:
             pool.submit(keep_polling, phone, chance.uniform(0, POLL_SECONDS))
-        taps = []
+        taps = {}
         for place, (number, racers) in enumerate(chance.sample(races, RACES)):
             second = RACES_FROM + RACES_FOR * place / RACES
-            taps += [pool.submit(at, second, site.phone(racer).claim, number) for racer in racers]
-    won, waits = zip(*(tap.result() for tap in taps), strict=True)
+            for racer in racers:
+                taps[racer, number] = pool.submit(at, second, site.phone(racer).claim, number)
+    won, waits = zip(*(tap.result() for tap in taps.values()), strict=True)
     assert (len(phones), len(taps)) == (PHONES_A_UNIT * len(site.units), 100)
     assert errors or won.count(True) == RACES
     for phone in phones:
         phone.connection.close()
     memory = sum(process.memory_info().rss for process in site.processes) / 1e6
+    for racer, number in compress(taps, won):
+        site.phone(racer).undo(number)
+    site.wait_for_offers()
     return Morning(len(errors), p95(waits), sum(phone.times_put_off for phone in phones), memory)
