@@ -17,6 +17,10 @@ from tests.support.installation import weeks_ahead
 
 NURSES, ROUNDS = 200, 6
 WON, LOST = "Claimed. The shift is yours.", "Someone else just claimed this shift."
+SIGN_IN = """
+from benchmarks.seeding import READER, session_of
+print(*map(session_of, Person.objects.filter(memberships__role__name="RN").exclude(name=READER)))
+"""
 
 
 class Burst(NamedTuple):
@@ -29,12 +33,11 @@ class Crowd:
     """A unit of 300 has enough RNs, and each has a connection open."""
 
     def __init__(self, site):
-        self.site, facts = site, site.units[0]
+        self.site = site
         site.serve()
         site.wait_for_offers()
         self.shift_ids = add_shifts_that_anyone_can_take(site.installation)
-        others = [session for session in facts["nurses"] if session != facts["reader"]]
-        self.phones = [site.phone(session) for session in others[:NURSES]]
+        self.phones = list(map(site.phone, site.installation.python(SIGN_IN).split()[:NURSES]))
         assert len(self.phones) == NURSES
 
     def race(self, turn):

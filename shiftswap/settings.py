@@ -85,8 +85,8 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 20_000},
     },
-    # Each process caches tab counts and the House page's unit summaries for a minute. That comes
-    # to a few entries for each person online.
+    # Each process caches tab counts, House's unit summaries and losers' cards for a minute. That
+    # comes to a few entries for each person online.
     "local": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "TIMEOUT": 60,

@@ -75,10 +75,11 @@ class Rosters:
         """Return each unit's adjusted needs, oldest first."""
         start, end = self.period
         ids = [unit.pk for unit in self.units if (unit.has_adjustments_until or start) > start]
-        rows = Adjustment.objects.filter(unit__in=ids, ends_at__gt=start, starts_at__lt=end)
-        found = defaultdict(list)
-        for adjustment in rows.select_related("role").order_by("pk") if ids else ():
-            found[adjustment.unit_id].append(adjustment)
+        found: dict[int, list[Adjustment]] = defaultdict(list)
+        if ids:
+            rows = Adjustment.objects.filter(unit__in=ids, ends_at__gt=start, starts_at__lt=end)
+            for adjustment in rows.select_related("role").order_by("pk"):
+                found[adjustment.unit_id].append(adjustment)
         return found
 
     @cached_property

@@ -22,7 +22,7 @@ from claims.rules.verdict import Verdict, judge
 from claims.signup.spots import needed_times
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.schedules import Bookings
+from claims.swaps.schedules import REACH, Bookings
 
 HOUR = timedelta(hours=1)
 NOT_SAVED = -(2**62)  # This stands in for the id of a draft shift that has none yet.
@@ -86,14 +86,20 @@ class NurseSchedule:
 
 
 def schedules_of(
-    unit: Unit, members: Sequence[Membership], commitments: Commitments, *, with_drafts: bool = True
+    unit: Unit,
+    members: Sequence[Membership],
+    commitments: Commitments,
+    *,
+    with_drafts: bool = True,
+    reach: timedelta = REACH,  # around the period; the default is as much as the rules need
 ) -> dict[int, NurseSchedule]:
     """Return the members' shifts, pending claims and time off on all units, by person id."""
     people = [member.person_id for member in members]
     clock, policy = unit.clock, Policy.of(unit.rules)
     start, end = clock.instant(commitments.first), clock.instant(commitments.last + DAY)
-    bookings = Bookings(people, start, end)
-    drafted, edited = _drafts(unit, people) if with_drafts else ({}, set())
+    bookings = Bookings(people, start, end, reach=reach)
+    around = Span(start - reach, end + reach)
+    drafted, edited = _drafts(unit, people, around) if with_drafts else ({}, set())
     lengths = cache(lambda role: _shift_lengths(unit, role))
     slots = chain(*bookings.slots.values(), *drafted.values())
     homes = _other_homes(unit, people) if any(slot.unit != unit.name for slot in slots) else {}
@@ -114,9 +120,12 @@ def schedules_of(
     return found
 
 
-def _drafts(unit: Unit, people: list[int]) -> tuple[dict[int, list[Slot]], set[int]]:
+def _drafts(unit: Unit, people: list[int], hours: Span) -> tuple[dict[int, list[Slot]], set[int]]:
     """Return people's draft shifts, and the ids of their shifts that this unit's draft edits."""
-    rows = DraftShift.objects.filter(Q(holder__in=people) | Q(was_for__in=people)).order_by("pk")
+    rows = DraftShift.objects.filter(
+        Q(holder__in=people) | Q(was_for__in=people),
+        Q(starts_at__range=hours) | Q(shift__isnull=False),
+    ).order_by("pk")
     columns = "pk", "unit", "holder", "shift", "removes", "kind", "starts_at", "ends_at"
     units, drafted, edited = {unit.pk: unit}, defaultdict(list), set()
     for pk, unit_id, holder_id, shift_id, removes, kind, start, end in rows.values_list(*columns):

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from claims.planning.grid.sketch import DAY
 from claims.roster.models import Pick, Shift, SignUp
 from claims.roster.picks import not_kept, picks_by_person
 from claims.rules.commitments import Commitments, Progress
@@ -14,6 +15,7 @@ from claims.rules.holidays import date_of_holiday, dated_holidays
 from claims.signup.participants import participants_in
 from claims.signup.schedules import NurseSchedule, schedules_of
 from claims.staff.models import Membership, Unit
+from claims.swaps.schedules import REACH
 
 MOVES_COUNT_FOR = timedelta(days=365)
 
@@ -34,6 +36,7 @@ class Tallies:
     commitments: Commitments
     signup: SignUp | None
     worked_last_time: dict[date, set[int]] = field(default_factory=dict)
+    reach: timedelta = REACH
 
     @classmethod
     def of(cls, signup: SignUp) -> "Tallies":
@@ -49,11 +52,12 @@ class Tallies:
             default=None,
         )
         commitments = signup.commitments if signup else Commitments(first, last)
-        return cls(unit, members, commitments, signup, worked_last_time(unit, first, last))
+        holidays = worked_last_time(unit, first, last)
+        return cls(unit, members, commitments, signup, holidays, reach=DAY)  # It runs no rules.
 
     @cached_property
     def schedules(self) -> dict[int, NurseSchedule]:
-        return schedules_of(self.unit, self.members, self.commitments)
+        return schedules_of(self.unit, self.members, self.commitments, reach=self.reach)
 
     @cached_property
     def standings(self) -> dict[int, Standing]:

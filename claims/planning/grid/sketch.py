@@ -81,8 +81,8 @@ class GridSchedule:
     def _double_booked_ids(self) -> set[int]:
         """Return the duty ids of draft shifts that overlap another shift of their holder's."""
         found: set[int] = set()
-        for person_id, duties in self.standing.items() if self.draft_shifts else ():
-            in_order = sorted(duties, key=attrgetter("starts_at")) if person_id else []
+        for person_id in {row.holder_id for row in self.draft_shifts} - {None}:
+            in_order = sorted(self.standing.get(person_id, ()), key=attrgetter("starts_at"))
             running: list[Duty] = []
             for duty in in_order:
                 running = [

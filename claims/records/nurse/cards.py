@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from django.core.cache import caches
+
 from claims.records.nurse.card import CLAIMED_BY_VIEWER, OPEN_TO_VIEWER, Card, Place, Posted, State
 from claims.records.nurse.posting_status import ShiftStatuses, Standing, Stretch
 from claims.records.nurse.visible_postings import (
@@ -12,7 +14,6 @@ from claims.records.nurse.visible_postings import (
     listed_for,
     listed_for_shift,
     viewer_claims,
-    with_card_details,
     with_twins,
 )
 from claims.roster.models import Shift
@@ -68,8 +69,14 @@ def winners_card(viewer: Viewer, claim: Claim, *, tapped: Posting) -> Card:
 
 
 def losers_card(viewer: Viewer, posting: Posting) -> Card:
-    """Return the card for a posting whose race the viewer has lost outright."""
-    return _card(with_card_details(posting), member_for(viewer, posting), State.TAKEN, posting)
+    """Return the card for a race that the viewer lost outright. Every loser gets the same one."""
+    member = member_for(viewer, posting)
+    key = f"lost:{posting.pk}:{member.unit.version}:{member.is_guest}"
+    card: Card | None = caches["local"].get(key)
+    if not card:
+        card = _card(posting.reloaded(), member, State.TAKEN, posting)
+        caches["local"].set(key, card)
+    return card
 
 
 def member_for(viewer: Viewer, posting: Posting) -> Membership:

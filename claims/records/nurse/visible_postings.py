@@ -21,7 +21,6 @@ CARD_COLUMNS = [
     *["shift__requires", "shift__piece_of", "shift__cancelled_at", "shift__workday"],
     *["shift__kind", "shift__role__name", "shift__role__covered_by", "giver__name"],
 ]
-_WITH_CARD_DETAILS = Posting.with_trades.select_related("shift__role", "giver").only(*CARD_COLUMNS)
 
 
 class ViewerClaims(NamedTuple):
@@ -56,7 +55,8 @@ def offered_to(viewer: Viewer, now: datetime) -> PostingQuerySet:
 
 def posting_on_own_units(viewer: Viewer, number: int) -> Posting | None:
     """Return the posting with this number, if it is on one of the viewer's own units."""
-    found = next(iter(Posting.with_trades.filter(pk=number)), None)
+    rows = Posting.with_trades.raw("SELECT * FROM claims_posting WHERE number = %s", [number])
+    found = next(iter(rows), None)
     return found if found and found.unit_id in viewer.memberships else None
 
 
@@ -99,10 +99,6 @@ def with_twins(
 ) -> list[Posting]:
     """Return the posting and its twins. The posting must be in `offered_to(viewer)`."""
     return _for_cards(posting.group(), viewer, now, {*claims.live, posting.pk})
-
-
-def with_card_details(posting: Posting) -> Posting:
-    return _WITH_CARD_DETAILS.get(pk=posting.pk)
 
 
 def _for_cards(
