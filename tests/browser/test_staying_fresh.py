@@ -86,6 +86,28 @@ def test_with_no_connection_a_tap_shows_no_success_and_tapping_again_works(floor
     expect(denise.get_by_text("That may not have gone through")).to_be_hidden()
 
 
+def test_a_busy_site_says_so_and_tapping_again_works(floor, phone):
+    floor.post(floor.maria)
+    denise = phone(floor.denise)
+    put_off = {"status": 204, "headers": {"Retry-After": "1"}}
+    denise.route(lambda url: "seen=" in url, lambda route: route.fulfill(**put_off))
+    denise.route("**/claim/", lambda route: route.fulfill(status=503, headers={"X-Busy": "true"}))
+
+    tap(denise, "Claim Wed")
+    expect(denise.locator("#tap-busy")).to_be_visible()
+    expect(denise.locator("#tap-lost")).to_be_hidden()
+    for _ in range(3):
+        return_to_tab(denise)
+    expect(denise.locator("#offline")).to_contain_text("ShiftSwap is busy", use_inner_text=True)
+    expect(denise.locator("#offline")).to_be_visible()
+
+    denise.unroute_all()
+    tap(denise, "Claim Wed")
+    expect(denise.locator("article")).to_contain_text("It's yours")
+    expect(denise.locator("#tap-busy")).to_be_hidden()
+    expect(denise.locator("#offline")).to_be_hidden()
+
+
 def test_a_board_whose_session_has_ended_says_so(floor, phone):
     grace = phone(floor.grace, "/board/")
 
