@@ -11,7 +11,7 @@ from claims.messages.texts import body_of
 from claims.records.coverage import Coverage
 from claims.records.staffing import working_day
 from claims.rules.kinds import ON_CALL
-from claims.sheets.interview import fingerprint
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.names import role_key, tidy
 from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal

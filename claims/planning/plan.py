@@ -19,8 +19,9 @@ from claims.rules.facts import Nurse, Slot
 from claims.rules.kinds import kind_for
 from claims.rules.policy import Policy
 from claims.rules.verdict import breaches
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.staff.changes import as_of_one_moment
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Person, Role, Unit
 from claims.staff.people import Details

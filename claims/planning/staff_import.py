@@ -14,9 +14,10 @@ from claims.planning.names import NEW
 from claims.planning.work_details import apply_work_details
 from claims.roster.directory import Directory
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.readers.staff_list import ListedPerson, read_staff_list
 from claims.staff.changes import Actor, Change, changing_units
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.names import name_key
 from claims.staff.formats.phones import phone_warning, show_phone
 from claims.staff.models import Access, Membership, Unit

@@ -16,7 +16,7 @@ from django.db.models.functions import Coalesce
 
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.kinds import FLOOR
-from claims.sheets.interview import fingerprint
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Event, Person, Unit
 from claims.swaps.filling.incentives import Share, incentives_on

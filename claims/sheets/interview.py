@@ -1,6 +1,5 @@
 """This module asks the scheduler about whatever a file leaves unsaid, rather than guessing."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -70,10 +69,6 @@ class Question:
         """Return the flags that answer this question on the command line."""
         ways = (f"--answer {quote(f'{self.key}={key}')} ({words})" for key, words in self.choices)
         return self.flag or " or ".join(ways)
-
-
-def fingerprint(*things: object) -> str:
-    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
 
 
 def column_letters(number: int) -> str:

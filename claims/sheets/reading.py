@@ -15,7 +15,7 @@ from claims.sheets.cells.meanings import OFF, PLAIN_WORDS
 from claims.sheets.files.choice import choose_sheet
 from claims.sheets.files.exports import is_our_export, stamp_in
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout.days import names_a_period
 from claims.sheets.layout.guess import fitted_to, guesses
 from claims.sheets.layout.guess_columns import KnownNamesAndCodes
@@ -40,6 +40,7 @@ from claims.sheets.readers.lines import Lines
 from claims.sheets.readers.shift_list import SHIFT_LIST, read_shift_list
 from claims.sheets.readers.table import MOST_TITLE_ROWS
 from claims.sheets.readers.unread_columns import unread_columns
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.local_time import LocalClock
 from claims.staff.refusals import BadFile
 

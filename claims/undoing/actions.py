@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import groupby
 
 from claims.roster.models import Shift
-from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, Change, changing_units
 from claims.staff.events import Kind
+from claims.staff.fingerprints import fingerprint
 from claims.staff.merged import current_record
 from claims.staff.models import Access, Event, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal

@@ -11,8 +11,9 @@ from claims.planning.grid.undoing import forget_steps
 from claims.planning.plan import Plan
 from claims.planning.publish import publish_draft
 from claims.roster.models import DraftShift, DraftShiftQuerySet, SignUp
-from claims.sheets.interview import Interview, fingerprint
+from claims.sheets.interview import Interview
 from claims.staff.changes import Actor, changing
+from claims.staff.fingerprints import fingerprint
 from claims.staff.models import Access, Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 

@@ -10,7 +10,8 @@ from claims.planning.merging.floor import Floor
 from claims.roster.models import Listing, Shift
 from claims.rules.kinds import COVERABLE, ORIENTATION
 from claims.rules.kinds import FLOOR as FLOOR_SHIFT
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
+from claims.staff.fingerprints import fingerprint
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
 from claims.staff.refusals import Code, Refusal

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.interview import About, Interview, Question, fingerprint, one_of
+from claims.sheets.interview import About, Interview, Question, one_of
 from claims.sheets.layout.days import names_a_period
+from claims.staff.fingerprints import fingerprint
 from claims.staff.refusals import BadFile
 
 

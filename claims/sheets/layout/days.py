@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from claims.sheets.cells.dates import YEARS, read_date
-from claims.sheets.interview import About, Interview, Question, fingerprint
+from claims.sheets.interview import About, Interview, Question
+from claims.staff.fingerprints import fingerprint
 from claims.staff.refusals import BadFile
 
 DAY = timedelta(days=1)

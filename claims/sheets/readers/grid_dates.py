@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 from claims.sheets.cells.bands import names_time_of_day
 from claims.sheets.files.workbook import Sheet
-from claims.sheets.interview import Interview, fingerprint
+from claims.sheets.interview import Interview
 from claims.sheets.layout.days import (
     Label,
     ask_first_day,
@@ -21,6 +21,7 @@ from claims.sheets.layout.days import (
     names_a_period,
 )
 from claims.sheets.readers.sections import USUAL_ROLES, role_in
+from claims.staff.fingerprints import fingerprint
 
 DAY = timedelta(days=1)
 

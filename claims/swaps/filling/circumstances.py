@@ -10,7 +10,7 @@ from datetime import UTC, datetime, time
 from django.db import connection
 from django.db.models import Q
 
-from claims.sheets.interview import fingerprint
+from claims.staff.fingerprints import fingerprint
 from claims.staff.models import Person, Unit
 from claims.staff.texting import devices_of
 from claims.swaps.guests import invited_to

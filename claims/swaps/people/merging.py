@@ -11,10 +11,10 @@ from django.db.models import ForeignObjectRel, Q
 
 from claims.roster.models import Answer, Leave, Shift
 from claims.roster.picks import release
-from claims.sheets.interview import fingerprint
 from claims.staff.changes import Actor, changing_units, matching
 from claims.staff.employment import Employment
 from claims.staff.events import Kind
+from claims.staff.fingerprints import fingerprint
 from claims.staff.models import Access, Event, Membership, Person, Unit
 from claims.staff.people import deactivate_permanently, outranks_everywhere, require_not_locked_out
 from claims.staff.qualifications import keep_later_expiry, merge_licenses
