@@ -1,7 +1,5 @@
 """Floats and low census both take hours off a unit's schedule, and a call-in puts some on."""
 
-from datetime import timedelta
-
 from claims.roster.models import Shift
 from claims.roster.parts import shortest_part
 from claims.staff.changes import Change
@@ -28,7 +26,7 @@ def open_hours_within(
         if not (suitable := list(vacancies.filter(pk=only.pk))):
             raise Refusal(Code.TAKEN, "That shift is no longer open, so nobody was called in.")
     else:
-        handover = timedelta(minutes=unit.handover_minutes)
+        handover = unit.handover
         same_role = vacancies.filter(role=role_id, requires=[]).order_by("starts_at", "pk")
         suitable = [vacancy for vacancy in same_role if hours.overlaps_beyond(handover, vacancy)]
     filled: list[tuple[Shift, Span]] = []

@@ -43,7 +43,7 @@ class _Week(NamedTuple):
 
 def extra_among(unit: Unit, shifts: Sequence[Shift]) -> list[Shift]:
     """Return those of these shifts that are extra for their holders."""
-    origin = datetime.fromisoformat(Policy.of(unit.rules).workweek_starts)
+    origin = Policy.of(unit.rules).workweek_origin
 
     def week_of(shift: Shift) -> int:
         """A piece that starts after midnight is in the week of its workday."""

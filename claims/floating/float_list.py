@@ -153,7 +153,7 @@ def _hours_to_lend(shift: Shift, window: Span, now: datetime) -> Span | None:
 
 def _with_handover(unit: Unit, role: Role, gap: Span) -> Span:
     """Widen a gap to an open shift's own hours, if they differ only by the handover."""
-    handover = timedelta(minutes=unit.handover_minutes)
+    handover = unit.handover
     open_shifts = list(unit.shifts.during(*gap).on_the_floor().filter(holder=None, role=role))
     starts = (
         shift.starts_at for shift in open_shifts if gap.starts_at - shift.starts_at <= handover

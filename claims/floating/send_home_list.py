@@ -11,7 +11,7 @@ from claims.records.crews import Duty
 from claims.roster.models import Shift
 from claims.roster.parts import remaining_hours
 from claims.rules.facts import worked
-from claims.rules.filling import Filling, Group
+from claims.rules.filling import Filling, Group, describe_seniority
 from claims.rules.overtime import Timesheet
 from claims.rules.policy import Policy
 from claims.staff.employment import Employment
@@ -44,18 +44,14 @@ class Candidate:
 
     @property
     def reasons(self) -> str:
-        hired = (
-            f"Hired {self.hired_on:%b} {self.hired_on.day}, {self.hired_on.year}"
-            if self.hired_on
-            else "No hire date, so counted as newest"
-        )
         says = [
             *["In charge"] * self.is_in_charge,
             *(f"Preceptor for {name}" for name in self.orientees),
             *(GROUPS[group] for group in self.groups),
             f"{hours(self.lost)} of low census in the last 6 months",
+            describe_seniority(self.hired_on),
         ]
-        return f"{'. '.join([*says, hired])}."
+        return f"{'. '.join(says)}."
 
 
 def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list[Candidate]:

@@ -243,7 +243,7 @@ class _Publisher:
         role = self.plan.people[person_id].role.name
         needs = (need for need in map(Need.of, unit.needs) if need.role == role)
         shortest = min((length_of(need.start, need.end) for need in needs), default=timedelta.max)
-        whole_shift = shortest - timedelta(minutes=unit.handover_minutes)
+        whole_shift = shortest - unit.handover
         return len(days_that_count(hours_on, whole_shift) & dates or hours_on.keys() & dates)
 
     def _is_still_canceled(self, request: News) -> bool:

@@ -192,7 +192,7 @@ def _whole_ids_to_compare(unit: Unit) -> set[int]:
 
 def _same_work(pieces: Sequence[Shift]) -> Iterator[list[_Entry]]:
     """Group each person's entries that overlap by more than a handover, directly or in a chain."""
-    handover = timedelta(minutes=pieces[0].unit.handover_minutes if pieces else 0)
+    handover = pieces[0].unit.handover if pieces else timedelta()
     work: list[_Entry] = []
     for entry in sorted(
         _entries(pieces), key=lambda entry: (entry.person.pk, entry.kind, entry.hours)

@@ -134,7 +134,7 @@ class Gaps:
 
     def _available_for(self, gap: Gap) -> list[str]:
         """Return the names of those who marked these hours available, and are still free."""
-        handover = timedelta(minutes=self.unit.handover_minutes)
+        handover = self.unit.handover
         willing = {
             person_id
             for person_id, wishlist in self._wishlists.items()

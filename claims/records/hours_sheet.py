@@ -4,7 +4,7 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ class _Sheet:
         self.unit, self.period, self.clock = unit, period, unit.clock
         self.members = {member.person_id: member for member in members}
         self.policy, self.window = Policy.of(unit.rules), period.around(unit.clock)
-        self.origin = datetime.fromisoformat(self.policy.workweek_starts).date()
+        self.origin = self.policy.workweek_origin.date()
         self.totals: dict[int, Totals] = defaultdict(Totals)
         # Overtime depends on the hours that came earlier in the pay period, on any unit.
         shifts = Shift.objects.during(self.window.starts_at - PAY_PERIOD, self.window.ends_at)

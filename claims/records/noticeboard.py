@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from claims.staff.models import Person
+from claims.staff.models import Person, Unit
+from claims.staff.people import staff_of
 from claims.swaps.models import Posting
 from notifications.channels.sms.optouts import stopped_phones
 
@@ -16,8 +17,6 @@ def on_offer(unit_id: int, now: datetime) -> "QuerySet[Posting, Any]":
     return postings.values_list(*columns, named=True)
 
 
-def texts_off(unit_id: int) -> "QuerySet[Person, Any]":
+def texts_off(unit: Unit) -> "QuerySet[Person, Any]":
     """Return the names of the unit's staff who have replied STOP."""
-    staff = Person.objects.filter(memberships__unit=unit_id, memberships__left_at=None)
-    stopped = staff.filter(phone__in=stopped_phones()).order_by("name")
-    return stopped.values_list("name", named=True)
+    return staff_of(unit).filter(phone__in=stopped_phones()).values_list("name", named=True)

@@ -19,6 +19,11 @@ def remaining_hours(hours: Hours, now: datetime) -> Span:
     return Span(max(hours.starts_at, now.replace(second=0, microsecond=0)), hours.ends_at)
 
 
+def remaining_or_all(hours: Hours, now: datetime) -> Span:
+    """Return the hours that remain, or all of them if they are over."""
+    return remaining_hours(hours, now) if now < hours.ends_at else Span.of(hours)
+
+
 def shortest_part(shift: Shift) -> timedelta:
     """Return the minimum length of a part, which must exceed the handover that it inherits."""
     return max(SHORTEST_PART, shift.ends_at - shift.busy_until + timedelta(minutes=1))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from claims.rules.policy import Level
 from claims.staff.employment import Employment
-from claims.staff.formats.local_time import LocalClock
+from claims.staff.formats.local_time import LocalClock, date_with_year
 
 URGENT_WITHIN = timedelta(hours=4)
 SICK_CALL_URGENT_WITHIN = timedelta(hours=48)
@@ -52,6 +52,10 @@ class CallOrderFacts(NamedTuple):
     last_extra: datetime | None = None
     is_on_call: bool = False  # for those hours
     other_shift: str = ""  # the nurse's usual shift, if those hours are not in it
+
+
+def describe_seniority(hired_on: date | None) -> str:
+    return f"Hired {date_with_year(hired_on)}" if hired_on else "No hire date, so counted as newest"
 
 
 @dataclass(frozen=True)
@@ -123,12 +127,7 @@ class Filling:
                 f"Last extra shift: {clock.day(last)}." if last else "No extra shifts yet."
             )
         if self.order != Order.COST:
-            hired = merit.hired_on
-            sentences.append(
-                f"Hired {hired:%b} {hired.day}, {hired.year}."
-                if hired
-                else "No hire date, so counted as newest."
-            )
+            sentences.append(f"{describe_seniority(merit.hired_on)}.")
         return " ".join(sentences)
 
     def bids_close_at(

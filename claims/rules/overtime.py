@@ -35,12 +35,12 @@ def daily_limit(policy: Policy, *, on_8_80: bool = False) -> timedelta | None:
 
 
 def first_of_workweek(day: date, policy: Policy) -> date:
-    origin = datetime.fromisoformat(policy.workweek_starts).date()
+    origin = policy.workweek_origin.date()
     return day - (day - origin) % (7 * DAY)
 
 
 def first_of_pay_period(day: date, policy: Policy) -> date:
-    origin = datetime.fromisoformat(policy.workweek_starts).date()
+    origin = policy.workweek_origin.date()
     return day - (day - origin) % PAY_PERIOD
 
 
@@ -48,7 +48,7 @@ def pay_periods_around(
     changed: Sequence[Slot], policy: Policy, clock: LocalClock, *, on_8_80: bool
 ) -> tuple[datetime, datetime]:
     """Return the period outside which no work can affect the overtime that a change adds."""
-    origin, period = datetime.fromisoformat(policy.workweek_starts), (14 if on_8_80 else 7) * DAY
+    origin, period = policy.workweek_origin, (14 if on_8_80 else 7) * DAY
     first, last = min(slot.starts_at for slot in changed), max(slot.ends_at for slot in changed)
     into_first, into_last = (
         (clock.local(moment).replace(tzinfo=None) - origin) % period for moment in (first, last)
@@ -72,7 +72,7 @@ def paid_parts(
 
     Day 0 is the policy's `workweek_starts`.
     """
-    origin = datetime.fromisoformat(policy.workweek_starts)
+    origin = policy.workweek_origin
     previous_end: datetime | None = None
     previous_workday: date | None = None
     day = 0
@@ -124,7 +124,7 @@ class Timesheet:
 
     def __init__(self, schedule: Sequence[PaidHours], policy: Policy, clock: LocalClock) -> None:
         self.policy, self.clock = policy, clock
-        self.origin = datetime.fromisoformat(policy.workweek_starts)
+        self.origin = policy.workweek_origin
         self.paid: dict[int, timedelta] = defaultdict(timedelta)
         for _, workday, length in paid_parts(schedule, policy, clock):
             self.paid[workday] += length

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
@@ -59,6 +60,11 @@ class Policy:
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Policy":
         return cls(**{name: _PARSERS[name](value) for name, value in stored.items()})
+
+    @property
+    def workweek_origin(self) -> datetime:
+        """Return `workweek_starts` as a naive local time."""
+        return datetime.fromisoformat(self.workweek_starts)
 
     def settings(self) -> dict[str, Any]:
         """Return the settings in the form that `of` reads."""

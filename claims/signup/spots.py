@@ -67,7 +67,7 @@ def coverage_with(signup: SignUp, draft: DraftShiftQuerySet, now: datetime) -> C
 def spots_for(signup: SignUp, staffing: Staffing, role: str) -> SpotsByCrew:
     """Count what a role lacks. An open shift is no spot, since it is claimed in the usual way."""
     unit, clock = signup.unit, signup.unit.clock
-    usual, handover = signup.usual_shifts, timedelta(minutes=unit.handover_minutes)
+    usual, handover = signup.usual_shifts, unit.handover
     by_weekday = needed_times(unit, role)
     shift_times = {
         needed: times_for(needed, usual, handover) for day in by_weekday for needed in day.values()

@@ -67,6 +67,10 @@ class Unit(models.Model):
     def clock(self) -> LocalClock:
         return local_clock_for(self.timezone, self.clock_24h)
 
+    @property
+    def handover(self) -> timedelta:
+        return timedelta(minutes=self.handover_minutes)
+
     def has_signups_on_or_after(self, day: date) -> bool:
         return day <= (self.has_signups_until or date.min)
 

@@ -146,7 +146,7 @@ def set_shift_requirements(*, by: Actor, shift: Shift, requires: Sequence[str]) 
 def cancel_shift(*, by: Actor, shift: Shift, seen: str = "", never_worked: bool = False) -> None:
     """Cancel a shift. Hours that have been worked remain, unless `never_worked` is set."""
     with changing(shift.unit_id, by=by, access=Access.CHARGE) as change:
-        if Shift.objects.filter(pk=shift.pk, cancelled_at__isnull=False, joined_into=None).exists():
+        if Shift.objects.canceled().filter(pk=shift.pk).exists():
             raise AlreadyDone("This shift was canceled.")
         shift = as_seen(change, shift, seen, even_if_over=never_worked)
         move = Move(shift, shift.holder, Kind.CANCELLED, cancels=True, corrects=never_worked)

@@ -55,7 +55,7 @@ def paired_with(pairings: Iterable[Pairing], shift: Shift, hours: Hours, unit: U
         for pairing in pairings
         if (pairing.unit_id, pairing.preceptor_id) == (shift.unit_id, shift.holder_id)
         and shift.kind == FLOOR
-        and Span.of(pairing).overlaps_beyond(timedelta(minutes=unit.handover_minutes), hours)
+        and Span.of(pairing).overlaps_beyond(unit.handover, hours)
     )
     return list(dict.fromkeys(names))
 

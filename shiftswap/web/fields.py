@@ -47,6 +47,10 @@ class PhoneField(forms.CharField):
             raise forms.ValidationError(str(refusal)) from None
 
 
+def hidden_field() -> forms.CharField:
+    return forms.CharField(widget=forms.HiddenInput, required=False)
+
+
 class Toggles(forms.RadioSelect):
     """This widget shows a few choices as a row of buttons."""
 

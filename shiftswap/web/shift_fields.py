@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, cast
 
 from django import forms
-from django.http import QueryDict
+from django.http import Http404, QueryDict
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -255,3 +255,9 @@ def parse_iso_date(typed: str) -> date | None:
         if (parsed := date.fromisoformat(typed)).year in YEARS:
             return parsed
     return None
+
+
+def date_or_404(iso_date: str) -> date:
+    if not (found := parse_iso_date(iso_date)):
+        raise Http404
+    return found

@@ -166,8 +166,7 @@ def date_name(day: date) -> str:
 
 @register.filter
 def iso_date(stored: str) -> str:
-    day = date.fromisoformat(stored)
-    return f"{day:%b} {day.day}, {day.year}"
+    return local_time.date_with_year(date.fromisoformat(stored))
 
 
 def _with_year(words: str, start: datetime, unit: Unit) -> str:

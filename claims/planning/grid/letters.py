@@ -72,7 +72,7 @@ class Letters:
     """A unit's letters are the codes of its schedule files. Other usual shifts get D, E or N."""
 
     def __init__(self, unit: Unit, now: datetime) -> None:
-        self.clock, handover = unit.clock, timedelta(minutes=unit.handover_minutes)
+        self.clock, handover = unit.clock, unit.handover
         usual = list(common_times(unit, now))
         needs = (Need.of(stored) for stored in unit.needs)
         needed = [times_for((need.start, need.end), usual, handover) for need in needs]

@@ -27,7 +27,7 @@ def shift_hours(clock: LocalClock, day: date, start: time, end: time) -> Span:
 
 def busy_until(unit: Unit, starts_at: datetime, ends_at: datetime) -> datetime:
     """Return the end of a shift less the unit's handover, which is at most half the shift."""
-    return ends_at - min(timedelta(minutes=unit.handover_minutes), (ends_at - starts_at) / 2)
+    return ends_at - min(unit.handover, (ends_at - starts_at) / 2)
 
 
 def period(start: str, end: str) -> Func:

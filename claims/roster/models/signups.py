@@ -1,6 +1,6 @@
 """These models store self-scheduling: a period's sign-up, its spots, and who picked them."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 from django.contrib.postgres.constraints import ExclusionConstraint
 from django.contrib.postgres.fields import DateRangeField, RangeBoundary, RangeOperators
@@ -82,8 +82,7 @@ class SignUp(models.Model):
 
     @property
     def hours(self) -> Span:
-        clock = self.unit.clock
-        return Span(clock.instant(self.first), clock.instant(self.last + timedelta(days=1)))
+        return self.unit.clock.whole_days(self.first, self.last)
 
     @property
     def commitments(self) -> Commitments:

@@ -1,6 +1,6 @@
 """These models store time off, requests for it, and availability."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from django.db import models
 from django.db.models import F, Q
@@ -111,5 +111,4 @@ class DaysOff(models.Model):
 
     @property
     def hours(self) -> Span:
-        clock = self.unit.clock
-        return Span(clock.instant(self.first), clock.instant(self.last + timedelta(days=1)))
+        return self.unit.clock.whole_days(self.first, self.last)

@@ -39,6 +39,10 @@ class LocalClock:
         last_day = day if end > start or hour_repeats else day + timedelta(days=1)
         return self.instant(day, start), self.instant(last_day, end)
 
+    def whole_days(self, first: date, last: date) -> "Span":
+        """Return the hours from the start of the first date to the end of the last."""
+        return Span(self.instant(first), self.instant(last + timedelta(days=1)))
+
     def time_of_day(self, local: time | datetime) -> str:
         """Format a local time as 7a, 7:30p or 19:30."""
         if self.hours_24:
@@ -108,6 +112,11 @@ class LocalClock:
 def day_name(day: date) -> str:
     """Format a date as Tue Mar 3."""
     return f"{day:%a %b} {day.day}"
+
+
+def date_with_year(day: date) -> str:
+    """Format a date as Mar 3, 2027."""
+    return f"{day:%b} {day.day}, {day.year}"
 
 
 def year_if_far(day: date, today: date) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from claims.roster.parts import remaining_hours
+from claims.roster.parts import remaining_or_all
 from claims.roster.wishes import wishlists_for_offers
 from claims.rules.facts import Slot
 from claims.rules.filling import URGENT_WITHIN, CallOrderFacts, Filling, Order
@@ -14,7 +14,6 @@ from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.employment import UsualShift
-from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
 from claims.staff.unreachable import why_no_text
@@ -42,7 +41,6 @@ from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Bookings, next_awake
 from notifications.channels.sms.optouts import stopped_among
 
-MINUTE = timedelta(minutes=1)
 # Whoever is on call for an open shift that starts this soon is texted at any hour.
 WAKES_ON_CALL_WITHIN = timedelta(hours=48)
 
@@ -96,7 +94,7 @@ class Audience:
             earlier = sent_or_queued_offers().filter(posting__in=numbers)
             self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
-        self._hours = remaining_hours(posting, now) if now < posting.ends_at else Span.of(posting)
+        self._hours = remaining_or_all(posting, now)
         self._day = date_wished_for(self._hours, unit.clock, posting.shift.workday)
         self.wishes = self._wishes_of(unit.memberships.current().values_list("person", flat=True))
 
@@ -166,7 +164,6 @@ class Audience:
         return Colleague(
             member=member,
             verdict=verdict,
-            merit=merit,
             place=self.filling.rank(merit),
             basis=self.filling.basis(merit, clock),
             offer=self.offer_to(person_id),
@@ -192,11 +189,11 @@ class Audience:
         )
         if posting.giver_id or is_out or is_unfit:
             return None
-        work, handover = posting.shift.slot.part(*self._hours), unit.handover_minutes * MINUTE
+        work = posting.shift.slot.part(*self._hours)
         on_call = (
             slot
             for slot in facts.judge.nurse(member).shifts
-            if replaces(work, slot, unit.name) and self._hours.overlaps_beyond(handover, slot)
+            if replaces(work, slot, unit.name) and self._hours.overlaps_beyond(unit.handover, slot)
         )
         return next(on_call, None)
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from claims.roster.models import state_of
 from claims.rules.facts import Slot
-from claims.rules.filling import CallOrderFacts
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish
 from claims.staff.models import Membership, Person
@@ -24,7 +23,6 @@ HAS_DECLINED, HAS_BID = "Declined this shift.", "Bid on this shift."
 class Colleague:
     member: Membership
     verdict: Verdict
-    merit: CallOrderFacts
     place: tuple[Any, ...]  # in the unit's order; lowest first
     basis: str  # the reason for that place, in words
     offer: Offer | None  # of this posting or a twin, since the posting last opened

@@ -1,6 +1,6 @@
 """These models record floats and low census."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import models
 from django.db.models import Q
@@ -70,7 +70,7 @@ class Away(models.Model):
 
     def could_fill(self, open_hours: Hours, unit: Unit) -> bool:
         """Say whether these hours are in the time away, and are not only the next crew's."""
-        return Span.of(self).overlaps_beyond(timedelta(minutes=unit.handover_minutes), open_hours)
+        return Span.of(self).overlaps_beyond(unit.handover, open_hours)
 
     @property
     def hours_off(self) -> Span:

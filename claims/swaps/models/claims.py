@@ -99,6 +99,9 @@ class TradeQuerySet(models.QuerySet["Trade"]):
     def proposed(self) -> "TradeQuerySet":
         return self.filter(status=Trade.Status.PROPOSED)
 
+    def involving(self, person: Person) -> "TradeQuerySet":
+        return self.filter(Q(proposer=person) | Q(asked=person))
+
     def with_details(self) -> "TradeQuerySet":
         return self.select_related("mine__role", "theirs__role", "proposer", "asked", "posting")
 

@@ -3,15 +3,13 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import Q
-
 from claims.staff.viewer import Viewer
-from claims.swaps.models import Trade, TradeQuerySet
+from claims.swaps.models import Trade
 
 
 def trades_of(viewer: Viewer, now: datetime) -> list[Trade]:
     """Return the viewer's proposed trades that can still happen."""
-    proposed = _trades_involving(viewer.person.pk).proposed().values_list("pk", flat=True)
+    proposed = Trade.objects.involving(viewer.person).proposed().values_list("pk", flat=True)
     trades = _load_with_details(viewer, list(proposed))
     return [trade for trade in trades if now < min(trade.mine.starts_at, trade.theirs.starts_at)]
 
@@ -29,14 +27,10 @@ def outcome_of_trade(trade: Trade) -> str:
     return {"held": "Traded", "pending": "Waiting for approval"}.get(status or "", "Not traded")
 
 
-def _trades_involving(person_id: int) -> TradeQuerySet:
-    return Trade.objects.filter(Q(proposer=person_id) | Q(asked=person_id))
-
-
 def _load_with_details(viewer: Viewer, ids: Collection[int]) -> list[Trade]:
     if not ids:  # Most nurses have no trades, and this query joins many tables.
         return []
-    trades = _trades_involving(viewer.person.pk).filter(
+    trades = Trade.objects.involving(viewer.person).filter(
         pk__in=ids, mine__unit__in=list(viewer.memberships)
     )
     return list(trades.with_details().select_related("mine__unit").order_by("pk"))

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django import forms
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
@@ -29,7 +29,7 @@ from notifications.follow_up import is_worth_resending
 from notifications.questions import texts_of
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.live import live
-from shiftswap.web.shift_fields import parse_iso_date
+from shiftswap.web.shift_fields import date_or_404, parse_iso_date
 from shiftswap.web.submissions import submit
 
 GAPS_SHOWN = 6
@@ -77,7 +77,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         "last_forgotten": max((text.pk for text in forgotten), default=0),
         "away": away_from_or_to(unit.pk, now),
         "has_low_census": Filling.of(unit.filling).low_census,
-        "texts_off": texts_off(unit.pk),
+        "texts_off": texts_off(unit),
         "gaps_now": gaps_now.cards(gaps),
         "later_gaps": gaps_ahead.cards(later_gaps[:GAPS_SHOWN]),
         "more_gaps": len(later_gaps[GAPS_SHOWN:]),
@@ -111,9 +111,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
 @for_unit(Access.CHARGE)
 @live
 def day(request: SignedIn, unit: Unit, iso_date: str) -> TemplateResponse:
-    if not (shown := parse_iso_date(iso_date)):
-        raise Http404
-    now = timezone.now()
+    shown, now = date_or_404(iso_date), timezone.now()
     coverage = Coverage(unit, now, shown, days=1)
     gaps = Gaps(coverage)
     attention = Attention([unit], now)

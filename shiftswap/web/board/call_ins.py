@@ -15,7 +15,7 @@ from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, for_unit
 from shiftswap.web.board.flags import flags_for
 from shiftswap.web.board.shift_changes import for_shift
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import hidden_field, posted
 from shiftswap.web.shift_fields import reason_field
 from shiftswap.web.submissions import submit
 
@@ -23,7 +23,7 @@ from shiftswap.web.submissions import submit
 @for_shift
 def call_in(request: SignedIn, shift: Shift) -> HttpResponse:
     form = forms.Form(posted(request), initial={"seen": shift.state})
-    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    form.fields["seen"] = hidden_field()
     page = {
         "title": f"Call in {shift.holder or 'the nurse on call'}",
         "lead": f"{describe(shift.unit, shift)} · {shift.role.name}",

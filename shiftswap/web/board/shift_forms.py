@@ -9,7 +9,7 @@ from django.utils.html import escape
 
 from claims.records.call_list import verdicts_on
 from claims.roster.models import Shift
-from claims.roster.parts import remaining_hours
+from claims.roster.parts import remaining_or_all
 from claims.rules.verdict import Verdict
 from claims.staff.formats.local_time import Span
 from claims.staff.formats.money import show_amount, show_incentive
@@ -21,6 +21,7 @@ from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.incentives import ShiftIncentives
 from claims.swaps.models import Portion, total
 from claims.swaps.texts import describe
+from shiftswap.web.fields import hidden_field
 from shiftswap.web.namesakes import ask_about_namesakes
 from shiftswap.web.shift_fields import (
     CHOOSE,
@@ -33,7 +34,7 @@ from shiftswap.web.shift_fields import (
 
 class ChangeForm(forms.Form):
     reason = reason_field()
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    seen = hidden_field()
 
     def offer_to_correct(self, shift: Shift, help_text: str) -> None:
         if timezone.now() > shift.starts_at:
@@ -83,7 +84,7 @@ class AssignForm(ChangeForm):
             shift, from_now=True, also=parse_span(initial["part"]), label="Which hours"
         )
         hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
-        verdicts = verdicts_on(shift, remaining_hours(hours, now) if now < hours.ends_at else hours)
+        verdicts = verdicts_on(shift, remaining_or_all(hours, now))
         guests = _guests_offered(shift)
         others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
         verdicts |= guests
@@ -115,7 +116,7 @@ def _show_incentive_shares(field: PartField, shift: Shift) -> None:
 
     def share(value: str) -> Portion:
         hours = field.parts.get(value, Span.of(shift))
-        hours = remaining_hours(hours, now) if now < hours.ends_at else hours
+        hours = remaining_or_all(hours, now)
         return total(incentives.portions_for(hours), hours)
 
     def with_shares(choices: Any) -> list[tuple[str, Any]]:

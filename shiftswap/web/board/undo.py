@@ -9,7 +9,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from claims.staff.models import Access, Unit
 from claims.undoing.actions import UndoPlan, undo_change, who_acted, with_undo_marks
 from shiftswap.web.access import SignedIn, for_unit
-from shiftswap.web.fields import posted
+from shiftswap.web.fields import hidden_field, posted
 from shiftswap.web.shift_fields import reason_field
 from shiftswap.web.submissions import submit
 
@@ -18,9 +18,9 @@ MOST_SENTENCES = 4  # in the message after an undo
 
 class UndoForm(forms.Form):
     reason = reason_field()
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    seen = hidden_field()
     corrects = forms.BooleanField(widget=forms.HiddenInput, required=False)
-    next = forms.CharField(widget=forms.HiddenInput, required=False)
+    next = hidden_field()
 
 
 @for_unit(Access.CHARGE)

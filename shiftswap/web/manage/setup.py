@@ -27,7 +27,7 @@ from shiftswap.web.signin.sessions import start_session
 from shiftswap.web.submissions import submit
 
 WEEKDAYS = list(enumerate(["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"]))
-A_SUNDAY = datetime.fromisoformat(Policy().workweek_starts).date()
+A_SUNDAY = Policy().workweek_origin.date()
 
 
 class FirstSettingsForm(NewUnitForm):

@@ -1,9 +1,8 @@
 """The day page shows who is working, which shifts are open, and the nurse's availability."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.http import Http404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
@@ -25,7 +24,7 @@ from claims.staff.models import Unit
 from claims.time_off.actions import why_closed
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live, shown_ids
-from shiftswap.web.shift_fields import parse_iso_date
+from shiftswap.web.shift_fields import date_or_404
 
 DAY = timedelta(days=1)
 AVAILABILITY = {Wish.EXTRA: "Available", Wish.CANNOT: "Unavailable"}
@@ -112,9 +111,3 @@ def day(request: SignedIn, iso_date: str) -> TemplateResponse:
 def _at_work(coverage: Coverage) -> list[Duty]:
     orientees = (duty for duty in coverage.staffing.others if duty.kind == ORIENTATION)
     return [*coverage.duties, *orientees]
-
-
-def date_or_404(iso_date: str) -> date:
-    if not (found := parse_iso_date(iso_date)):
-        raise Http404
-    return found

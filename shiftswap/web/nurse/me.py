@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from claims.staff.people import reset_feed
-from claims.staff.texting import devices_of
+from claims.staff.texting import push_addresses
 from claims.swaps.people.preferences import choose_offers, turn_on_push
 from notifications.channels.push import vapid
 from notifications.channels.push.subscriptions import unsubscribe
@@ -56,7 +56,7 @@ class TextChoicesForm(forms.Form):
 def me(request: SignedIn) -> HttpResponse:
     person = request.viewer.person
     form = TextChoicesForm(posted(request), initial=vars(person))
-    devices = devices_of([person]).get(person.pk, [])
+    devices = push_addresses(person)
     if not devices:
         del form.fields["push_in_place"]
     if form.is_valid():

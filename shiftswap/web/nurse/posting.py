@@ -19,7 +19,7 @@ from claims.swaps.postings import (
 )
 from claims.swaps.texts import describe
 from shiftswap.web.access import SignedIn, signed_in
-from shiftswap.web.fields import Toggles, posted
+from shiftswap.web.fields import Toggles, hidden_field, posted
 from shiftswap.web.nurse.shift import visible_shift
 from shiftswap.web.shift_fields import (
     HoursForm,
@@ -58,7 +58,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
     roles = [shift.role.name, *shift.role.covered_by]
     peers = shift.unit.memberships.filter(role__name__in=roles).exclude(person=shift.holder)
     form = forms.Form(posted(request), initial={"seen": shift.state})
-    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    form.fields["seen"] = hidden_field()
     form.fields["part"] = PartField(shift, label="Which hours")
     form.fields["note"] = note_field()
     form.fields["only_to"] = forms.ModelMultipleChoiceField(
@@ -143,7 +143,7 @@ def remove(request: SignedIn, shift_id: int) -> HttpResponse:
 def correct(request: SignedIn, shift_id: int) -> HttpResponse:
     shift, person = visible_shift(request, shift_id), request.viewer.person
     form = HoursForm(posted(request), initial=initial_hours(shift))
-    form.fields["seen"] = forms.CharField(widget=forms.HiddenInput, required=False)
+    form.fields["seen"] = hidden_field()
     if form.is_valid() and submit(
         request,
         lambda: correct_own_entry(by=person, shift=shift, **form.cleaned_data),

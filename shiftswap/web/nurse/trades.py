@@ -1,7 +1,6 @@
 """These views find, propose, accept and decline trades."""
 
 from django import forms
-from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
@@ -148,7 +147,5 @@ def decline(request: SignedIn, trade_id: int) -> HttpResponse:
 
 def _own_trade_or_404(request: SignedIn, trade_id: int) -> Trade:
     person, units = request.viewer.person, list(request.viewer.memberships)
-    own_trades = Trade.objects.with_details().filter(
-        Q(proposer=person) | Q(asked=person), mine__unit__in=units
-    )
+    own_trades = Trade.objects.involving(person).with_details().filter(mine__unit__in=units)
     return get_object_or_404(own_trades, pk=trade_id)

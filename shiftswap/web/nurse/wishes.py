@@ -18,7 +18,8 @@ from claims.staff.models import Person
 from claims.swaps.people.preferences import choose_offers, follow_pattern, set_pattern, set_wish
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.fields import posted
-from shiftswap.web.nurse.day import AVAILABILITY, date_or_404
+from shiftswap.web.nurse.day import AVAILABILITY
+from shiftswap.web.shift_fields import date_or_404
 from shiftswap.web.submissions import submit
 
 SUNDAY_FIRST = [6, 0, 1, 2, 3, 4, 5]

@@ -19,6 +19,7 @@ from claims.signup.edit_warnings import warning_about_edit
 from claims.staff.models import Access, Person, Role, Unit
 from claims.staff.people import staff_of
 from shiftswap.web.access import SignedIn, for_unit
+from shiftswap.web.fields import hidden_field
 from shiftswap.web.schedule.grid import grid_url
 from shiftswap.web.schedule.rows import OPEN
 from shiftswap.web.shift_fields import HoursForm, KindField, parse_iso_date, usual_shifts
@@ -29,7 +30,7 @@ Holders = dict[str, Person | Role]
 
 class ShiftForm(HoursForm):
     kind = KindField()
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    seen = hidden_field()
 
     def __init__(self, data: Any, unit: Unit, holders: Holders, **options: Any) -> None:
         super().__init__(data, **options)

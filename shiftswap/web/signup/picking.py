@@ -20,7 +20,7 @@ from claims.signup.picking import Picked, Repeated, give_up, pick, repeat_week
 from claims.staff.formats.local_time import day_name, hours
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live_with_picks
-from shiftswap.web.nurse.day import date_or_404
+from shiftswap.web.shift_fields import date_or_404
 from shiftswap.web.submissions import submit
 
 NO_PICK = "none"

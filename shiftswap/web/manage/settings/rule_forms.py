@@ -98,7 +98,7 @@ class RulesForm(GroupedForm):
 
     def __init__(self, data: Any, unit: Unit) -> None:
         policy = Policy.of(unit.rules)
-        origin = datetime.fromisoformat(policy.workweek_starts)
+        origin = policy.workweek_origin
         figures = {
             name: f"{value:g}" if isinstance(value, float) else value
             for name, value in policy.settings().items()
