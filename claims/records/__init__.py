@@ -1,4 +1,4 @@
 """This package computes views and reports from the schedule.
 
-Only to_enter.py writes anything, to check off a shift as entered.
+Only two modules write anything: to_enter.py checks off a shift, and gaps.py posts a gap.
 """

@@ -43,7 +43,7 @@ class Request:
     def all_of(cls, unit: Unit, claims: list[Claim], arrivals: Arrivals) -> list["Request"]:
         waiting = [call_off.request for call_off in arrivals.waiting]
         return [
-            cls(claim, verdict, [one for one in waiting if one.person_id in claim.parties])
+            cls(claim, verdict, [sent for sent in waiting if sent.person_id in claim.parties])
             for claim, verdict in zip(claims, judge_all_again(unit, claims), strict=True)
         ]
 

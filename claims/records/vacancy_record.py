@@ -222,6 +222,5 @@ def _posting_number_at(postings: list[Posting], event: Event) -> int:
         if posting.posted_at < event.at or (opens and posting.posted_at == event.at)
     ]
     hours = Span(event.starts_at or event.at, event.ends_at or event.at)
-    return ([posting for posting in earlier if hours.within(posting)] or earlier or postings[:1])[
-        -1
-    ].number
+    overlapping = [posting for posting in earlier if hours.within(posting)]
+    return (overlapping or earlier or postings[:1])[-1].number

@@ -43,9 +43,8 @@ def parts_of(
     fitting = sorted(cut for cut in cuts if start + least <= cut <= end - least)
     ahead = [cut for cut in fitting if not now or cut > now]
     first_part_ends = [cut for cut in ahead if not now or cut >= now + least or now < start]
-    return [Span(start, cut) for cut in first_part_ends], [
-        Span(cut, end) for cut in reversed(ahead)
-    ]
+    first_parts = [Span(start, cut) for cut in first_part_ends]
+    return first_parts, [Span(cut, end) for cut in reversed(ahead)]
 
 
 def can_be_split(shift: Shift, whole: Hours, now: datetime) -> bool:
@@ -106,10 +105,8 @@ def joinable_runs(pieces: Iterable[Shift]) -> list[list[Shift]]:
 
 def join_pieces(run: list[Shift], now: datetime) -> Shift:
     """Extend the piece with the lowest id over the whole run, and return it. Nothing is saved."""
-    kept, allowance = (
-        min(run, key=lambda piece: piece.pk),
-        max(piece.ends_at - piece.busy_until for piece in run),
-    )
+    kept = min(run, key=lambda piece: piece.pk)
+    allowance = max(piece.ends_at - piece.busy_until for piece in run)
     kept.starts_at, kept.ends_at = run[0].starts_at, run[-1].ends_at
     kept.busy_until = kept.ends_at - allowance
     for piece in run:

@@ -91,43 +91,43 @@ class Filling:
         """
         return self.call_log or self.order != Order.COST or bool(self.bid_minutes)
 
-    def rank(self, merit: CallOrderFacts) -> tuple[object, ...]:
+    def rank(self, facts: CallOrderFacts) -> tuple[object, ...]:
         """Return a sort key for the call order. The lowest key is asked first."""
-        willing = not merit.is_on_call, self.wishes_first and not merit.wants_extra
+        willing = not facts.is_on_call, self.wishes_first and not facts.wants_extra
         tiers = (
-            self.straight_time_first and bool(merit.overtime),
-            self.staff_first and _EMPLOYMENT_RANKS[merit.employment],
-            self.staff_first and merit.is_guest,
+            self.straight_time_first and bool(facts.overtime),
+            self.staff_first and _EMPLOYMENT_RANKS[facts.employment],
+            self.staff_first and facts.is_guest,
         )
         if self.order == Order.COST:
             ties = (
-                merit.overtime,
-                merit.level,
-                merit.recent_offers,
-                merit.that_week,
-                merit.person_id,
+                facts.overtime,
+                facts.level,
+                facts.recent_offers,
+                facts.that_week,
+                facts.person_id,
             )
-            fit = -merit.brings, merit.level >= Level.REVIEW, bool(merit.other_shift)
+            fit = -facts.brings, facts.level >= Level.REVIEW, bool(facts.other_shift)
             return *willing, *fit, *tiers, *ties
-        seniority, rotation = merit.hired_on or date.max, merit.last_extra or NEVER
+        seniority, rotation = facts.hired_on or date.max, facts.last_extra or NEVER
         if self.order == Order.SENIORITY:
-            return *willing, *tiers, seniority, rotation, merit.person_id
-        return *willing, *tiers, rotation, seniority, merit.person_id
+            return *willing, *tiers, seniority, rotation, facts.person_id
+        return *willing, *tiers, rotation, seniority, facts.person_id
 
-    def basis(self, merit: CallOrderFacts, clock: LocalClock) -> str:
+    def basis(self, facts: CallOrderFacts, clock: LocalClock) -> str:
         """Explain the nurse's place in the call order, apart from their hours."""
         sentences = (
-            [f"{merit.employment.capitalize()}."] if merit.employment != Employment.STAFF else []
+            [f"{facts.employment.capitalize()}."] if facts.employment != Employment.STAFF else []
         )
-        sentences += ["From another unit."] if merit.is_guest else []
-        sentences += [f"Usually works {merit.other_shift}."] if merit.other_shift else []
+        sentences += ["From another unit."] if facts.is_guest else []
+        sentences += [f"Usually works {facts.other_shift}."] if facts.other_shift else []
         if self.order == Order.ROTATION:
-            last = merit.last_extra
+            last = facts.last_extra
             sentences.append(
                 f"Last extra shift: {clock.day(last)}." if last else "No extra shifts yet."
             )
         if self.order != Order.COST:
-            sentences.append(f"{describe_seniority(merit.hired_on)}.")
+            sentences.append(f"{describe_seniority(facts.hired_on)}.")
         return " ".join(sentences)
 
     def bids_close_at(

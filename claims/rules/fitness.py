@@ -11,16 +11,16 @@ from claims.staff.formats.local_time import LocalClock, Span, day_name
 OVERLAP, REPLACES_ON_CALL = "overlap", "on call"
 
 
-def role(nurse: Nurse, post: JobRequirements, policy: Policy) -> Iterator[Finding]:
-    if nurse.role == post.role:
+def role(nurse: Nurse, job: JobRequirements, policy: Policy) -> Iterator[Finding]:
+    if nurse.role == job.role:
         return
-    if nurse.role in post.covered_by:
-        yield Finding("role", policy.role_cover, f"{nurse.role} covering for {post.role}.")
+    if nurse.role in job.covered_by:
+        yield Finding("role", policy.role_cover, f"{nurse.role} covering for {job.role}.")
     else:
         yield Finding(
             "role",
             Level.NOT_ALLOWED,
-            f"This shift is for the {post.role} role, not {nurse.role}.",
+            f"This shift is for the {job.role} role, not {nurse.role}.",
             rules_out_parts=True,
         )
 
@@ -33,9 +33,9 @@ def orientation(nurse: Nurse, slot: Slot, clock: LocalClock) -> Iterator[Finding
 
 
 def qualifications(
-    nurse: Nurse, post: JobRequirements, slot: Slot, clock: LocalClock
+    nurse: Nurse, job: JobRequirements, slot: Slot, clock: LocalClock
 ) -> Iterator[Finding]:
-    for name in dict.fromkeys([*nurse.role_requires, *post.requires]):
+    for name in dict.fromkeys([*nurse.role_requires, *job.requires]):
         if not has_qualification(nurse.qualifications, name, slot.ends_at, clock):
             last_day = nurse.qualifications.get(name)
             lapses = f", which expires after {last_day:%b} {last_day.day}" if last_day else ""
@@ -71,13 +71,13 @@ def replaces(slot: Slot, other: Slot, unit: str) -> bool:
 
 
 def overlap(
-    slot: Slot, post: JobRequirements, others: Sequence[Slot], clock: LocalClock
+    slot: Slot, job: JobRequirements, others: Sequence[Slot], clock: LocalClock
 ) -> Iterator[Finding]:
     for other in filter(slot.clashes_with, others):
-        if replaces(slot, other, post.unit):
+        if replaces(slot, other, job.unit):
             hours = other.describe(Span.of(slot).within(other) or Span.of(other), clock)
             # Filling an open shift is what being on call is for. Any other use loses the backup.
-            level = Level.NOTICE if post.is_open and slot.kind == FLOOR else Level.REVIEW
+            level = Level.NOTICE if job.is_open and slot.kind == FLOOR else Level.REVIEW
             yield Finding(REPLACES_ON_CALL, level, f"Replaces being on call {hours}.")
         else:
             hours = other.describe(Span.of(other), clock)

@@ -19,7 +19,7 @@ class Finding:
     rule: str
     level: Level
     reason: str
-    rules_out_parts: bool = False  # No part of the hours would do any better.
+    rules_out_parts: bool = False  # true if it applies to every part of the hours too
 
 
 @dataclass(frozen=True)

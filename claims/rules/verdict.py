@@ -101,7 +101,7 @@ class Verdict:
 def judge(
     nurse: Nurse,
     gains: Slot,
-    post: JobRequirements,
+    job: JobRequirements,
     policy: Policy,
     clock: LocalClock,
     *,
@@ -117,10 +117,10 @@ def judge(
     already = {found for slot in gives_up for found in fitness.leave(nurse, slot, policy, clock)}
     verdict = Verdict(()).plus(
         [
-            *fitness.role(nurse, post, policy),
-            *fitness.qualifications(nurse, post, gains, clock),
+            *fitness.role(nurse, job, policy),
+            *fitness.qualifications(nurse, job, gains, clock),
             *fitness.orientation(nurse, gains, clock),
-            *fitness.overlap(gains, post, kept, clock),
+            *fitness.overlap(gains, job, kept, clock),
             *(
                 found
                 for found in fitness.leave(nurse, gains, policy, clock)
@@ -131,7 +131,7 @@ def judge(
     if verdict.overlaps:
         return verdict  # Hour totals mean nothing for someone who is in two places.
 
-    if on_call := next((slot for slot in kept if fitness.replaces(gains, slot, post.unit)), None):
+    if on_call := next((slot for slot in kept if fitness.replaces(gains, slot, job.unit)), None):
         gains = gains._replace(workday=on_call.day(clock))  # It may resume a shift of that day.
     before, after = whole_workdays(nurse.shifts), whole_workdays([*kept, gains])
     is_worked = gains.kind != ON_CALL

@@ -33,9 +33,7 @@ class Unit(models.Model):
     desk_phone = models.CharField(max_length=16, blank=True)
     requires_phone_call = models.BooleanField(default=False, db_default=False)  # to call off
     summary_time = models.TimeField(default=time(6))
-    takes_days_off = models.BooleanField(
-        default=False, db_default=False
-    )  # staff can request time off
+    takes_days_off = models.BooleanField(default=False, db_default=False)  # time-off requests
     days_off_close = models.DateField(null=True)  # the last day to make a time-off request
     # These are stored on the unit's row, so that judging a page of postings costs no query.
     # Other packages in `claims` read them.
@@ -47,8 +45,8 @@ class Unit(models.Model):
     sisters = ArrayField(models.BigIntegerField(), default=list, db_default=[])  # units' ids
     # This maps each holiday's name to its "MM-DD", or to "" for one that ShiftSwap offers.
     holidays = models.JSONField(default=dict, db_default={})
-    # Most units have no orientee, adjusted need, message or sign-up. After these, no query looks
-    # for one.
+    # Most units have no sign-up, orientee, adjusted need or message. Each of these is when the
+    # last one ends, so that pages can skip its query afterward.
     has_signups_until = models.DateField(null=True)
     has_orientees_until = models.DateField(null=True)
     has_adjustments_until = models.DateTimeField(null=True)

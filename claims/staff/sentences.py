@@ -103,11 +103,8 @@ def roster_totals(totals: Mapping[str, Any]) -> str:
         _count_of(totals["people"], "person", "people"),
         _count_of(totals["shifts"], "shift"),
     ]
-    contents += (
-        [_count_of(totals["leave"], "day of time off", "days of time off")]
-        if totals["leave"]
-        else []
-    )
+    if totals["leave"]:
+        contents.append(_count_of(totals["leave"], "day of time off", "days of time off"))
     changes = ", ".join(f"{totals[kind]} {kind}" for kind in ("added", "changed", "removed"))
     return f"{', '.join(contents)}, {totals['first']} to {totals['last']}: {changes}."
 

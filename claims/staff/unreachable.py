@@ -10,7 +10,7 @@ from claims.staff.texting import devices_of
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 
-_unreachable_people: ContextVar[list[Person] | None] = ContextVar("untold", default=None)
+_unreachable_people: ContextVar[list[Person] | None] = ContextVar("unreachable", default=None)
 
 
 @contextmanager

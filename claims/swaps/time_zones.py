@@ -102,16 +102,16 @@ def _rezone_records(change: Change, old: LocalClock, new: LocalClock) -> None:
     _rezone(change.unit.call_offs.all(), [*HOURS, "busy_until"], old, new)
     _rezone(change.unit.late_arrivals.all(), ["due_at", "arrives_at"], old, new)
     _rezone(Unit.objects.filter(pk=change.unit.pk), ["has_adjustments_until"], old, new)
-    cancelled = change.unit.shifts.exclude(cancelled_at=None)
-    _rezone(cancelled.exclude(official_starts_at=None), OFFICIAL, old, new)
+    canceled = change.unit.shifts.exclude(cancelled_at=None)
+    _rezone(canceled.exclude(official_starts_at=None), OFFICIAL, old, new)
 
 
 def _rezone_hours_sent_home(change: Change, old: LocalClock, new: LocalClock) -> None:
     """Convert low census hours and their canceled shifts, which a callback would restore."""
     sent_home = change.unit.away.filter(to_unit=None)
     _rezone(sent_home, [*HOURS, "back_at"], old, new)
-    cancelled = change.unit.shifts.exclude(cancelled_at=None)
-    pieces = cancelled.pieces_of(*(away.shift for away in sent_home.select_related("shift")))
+    canceled = change.unit.shifts.exclude(cancelled_at=None)
+    pieces = canceled.pieces_of(*(away.shift for away in sent_home.select_related("shift")))
     _rezone(pieces, [*HOURS, "busy_until"], old, new)
 
 

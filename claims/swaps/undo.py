@@ -135,7 +135,7 @@ def _require_reversible(change: Change, claim: Claim) -> None:
     if shift.holder_id != claim.taker_id:
         raise Refusal(
             Code.CHANGED,
-            ("This shift has been reassigned since you claimed it, so there is nothing to undo."),
+            "This shift has been reassigned since you claimed it, so there is nothing to undo.",
         )
     if claim.moved_on:
         raise Refusal(Code.CHANGED, f"This shift has changed since you claimed it. {STILL_YOURS}")
@@ -154,7 +154,7 @@ def _require_reversible(change: Change, claim: Claim) -> None:
 
 @dataclass(frozen=True)
 class _GivingBack(OnFlag):
-    """Hours go back only if the giver can work them as before. The reason is the giver's own."""
+    """Hours go back only if the giver can work them as before. Why they cannot is private."""
 
     giver: Person | None
 

@@ -163,8 +163,6 @@ class AccessMiddleware:
 def _audit_download(request: HttpRequest, response: HttpResponse) -> None:
     """Record a download. The middleware does this so that no export can go unaudited."""
     _, details = parse_header_parameters(response["Content-Disposition"])
-    message, unit = (
-        f"{request.user} downloaded {details['filename']}.",
-        getattr(request, "unit", ""),
-    )
+    message = f"{request.user} downloaded {details['filename']}."
+    unit = getattr(request, "unit", "")
     audit(Topic.EXPORT, message, by=request.user, unit=str(unit), address=client_ip(request))

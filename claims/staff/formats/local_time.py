@@ -64,9 +64,8 @@ class LocalClock:
 
     def soon(self, moment: datetime, now: datetime) -> str:
         """Format an upcoming time as 7:25a, adding the day unless the day is obvious."""
-        day_is_obvious = moment - now < timedelta(hours=1) or self.date_of(moment) == self.date_of(
-            now
-        )
+        is_today = self.date_of(moment) == self.date_of(now)
+        day_is_obvious = is_today or moment - now < timedelta(hours=1)
         return self.time(moment) if day_is_obvious else self.moment(moment)
 
     def span(self, start: datetime, end: datetime) -> str:

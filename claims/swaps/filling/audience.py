@@ -160,12 +160,14 @@ class Audience:
             for name in self.lacking
             if has_qualification(qualifications, name, posting.ends_at, clock)
         )
-        merit = self._merit(member, verdict, facts, brings=len(brings), is_on_call=bool(on_call))
+        order_facts = self._order_facts(
+            member, verdict, facts, brings=len(brings), is_on_call=bool(on_call)
+        )
         return Colleague(
             member=member,
             verdict=verdict,
-            place=self.filling.rank(merit),
-            basis=self.filling.basis(merit, clock),
+            place=self.filling.rank(order_facts),
+            basis=self.filling.basis(order_facts, clock),
             offer=self.offer_to(person_id),
             was_offered=person_id in self._offered_before,
             was_texted_before=person_id in self._texted,
@@ -202,7 +204,7 @@ class Audience:
         hour = self.unit.clock.local(self._hours.middle).hour
         return "" if not usual_shift or UsualShift(usual_shift).includes(hour) else usual_shift
 
-    def _merit(
+    def _order_facts(
         self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int, is_on_call: bool
     ) -> CallOrderFacts:
         person = member.person

@@ -29,9 +29,7 @@ class Colleague:
     was_offered: bool  # before the posting last opened
     was_texted_before: bool  # about an earlier opening, or a lower incentive
     answer: str  # their latest answer, or the outcome of the latest call to them
-    bid_status: (
-        str  # the status of their bid while it could still win, whatever the outcome of a call
-    )
+    bid_status: str  # of their bid while it could still win, whatever the outcome of a call
     why_not: str  # why they cannot be texted now; empty if they can
     reachable_at: datetime | None  # None if no wait would help
     is_off_sick: bool

@@ -69,7 +69,7 @@ class ShiftIncentives:
         return [portion for portion in found if portion and portion.amount]
 
     def _from_posting(self, posting: Posting, hours: Span) -> Portion:
-        """A correction says who worked the hours that have passed, so those go with no others."""
+        """In a correction, past hours keep their own share instead of passing it to later ones."""
         return posting.incentive_for(hours, posting.starts_at if self.corrects else self.now)
 
 

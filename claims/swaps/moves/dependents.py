@@ -75,7 +75,7 @@ class Ended(NamedTuple):
 
 
 def end_dependents(change: Change, moves: Sequence[Move]) -> Ended:
-    """End what the moves make untrue."""
+    """End the claims, postings, trades and incentives that depend on the moving hours."""
     shifts = [shift for move in moves for shift in (move.shift, move.in_return) if shift]
     moving_hours = {shift.pk: Span.of(shift) for shift in shifts if shift.pk}
     moving_hours |= {move.shift.pk: move.part for move in moves if move.part and move.shift.pk}

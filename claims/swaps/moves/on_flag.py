@@ -128,7 +128,7 @@ def dry_run_refusal(action: Callable[[], object]) -> str:
 
 
 def _lockouts(change: Change, judgment: Judgment) -> list[Finding]:
-    """Flag new hours for someone who may have left. A directory can be wrong, so it is no ban."""
+    """Flag new hours for someone who may have left, but allow them: a directory can be wrong."""
     people = [] if change.is_undo else [change.members[pk].person for pk in judgment.by_person]
     return [
         Finding("lockout", Level.REVIEW, f"The hospital's directory has locked {person.name} out.")

@@ -35,10 +35,8 @@ def propose_trade(
     showed them.
     """
     with changing(mine.unit_id, by=by, access=Access.NURSE) as change:
-        mine, theirs = (
-            _require_tradeable(change, mine, by),
-            _require_tradeable(change, theirs, asked),
-        )
+        mine = _require_tradeable(change, mine, by)
+        theirs = _require_tradeable(change, theirs, asked)
         for shift, state in zip([mine, theirs], seen, strict=True):
             require_unchanged(shift, state)
         if asked == by:

@@ -62,8 +62,8 @@ class Pairing(NamedTuple):
 
     mine: Shift  # the shift of the nurse who is looking for a trade
     theirs: Shift  # the colleague's shift
-    colleague: Membership  # the colleague
-    my_wish: Wish  # the nurse's availability for the colleague's shift
+    colleague: Membership
+    own_wish: Wish  # the nurse's availability for the colleague's shift
     is_posted: bool  # whether the colleague's shift is posted for everyone to see
     is_same_week: bool
     moves_a_weekend: bool  # from one nurse to the other, on a unit that counts weekends
@@ -73,10 +73,10 @@ class Pairing(NamedTuple):
         apart = abs(self.theirs.starts_at - self.mine.starts_at)
         other_time_of_day = timedelta(hours=3) < apart % timedelta(days=1) < timedelta(hours=21)
         return (
-            self.my_wish == Wish.CANNOT,
+            self.own_wish == Wish.CANNOT,
             self.moves_a_weekend,
             not self.is_posted,
-            self.my_wish != Wish.EXTRA,
+            self.own_wish != Wish.EXTRA,
             other_time_of_day,
             not self.is_same_week,
         )
@@ -117,7 +117,7 @@ class Match:
     def cost(self) -> tuple[bool, Level, timedelta]:
         """Return a sort key; lower is better. Flags that every trade would get do not count."""
         own = self.verdict.without(*RULES_FOR_EVERY_CLAIM)
-        is_ruled_out = self.pairing.my_wish == Wish.CANNOT
+        is_ruled_out = self.pairing.own_wish == Wish.CANNOT
         return is_ruled_out, own.level, own.added_overtime
 
 
@@ -143,7 +143,7 @@ class Trades:
         days = [self.clock.date_of(moment) for moment in (judge.start, judge.end)]
         # A colleague's availability is private, so neither a label nor the order may use it.
         wishlists = wishlists_for_offers([member.person_id], days[0] - timedelta(days=1), days[1])
-        self.my_wishes = wishlists[member.person_id]
+        self.own_wishes = wishlists[member.person_id]
         policy = Policy.of(member.unit.rules)
         self._week_of = cache(lambda day: first_of_workweek(day, policy))
         self.pairings = [
@@ -220,18 +220,13 @@ class Trades:
 
     def _match(self, pairing: Pairing) -> Match | None:
         """Return None if the rules bar the trade. If one side fails, the other is not judged."""
-        member, colleague, own_shift, other_shift = (
-            self.member,
-            pairing.colleague,
-            pairing.mine,
-            pairing.theirs,
-        )
+        member, colleague = self.member, pairing.colleague
+        own_shift, other_shift = pairing.mine, pairing.theirs
         other_shift.holder = colleague.person
         if not (own_verdict := self.judge.taking(member, other_shift, gives_up=own_shift)).allowed:
             return None
-        if not (
-            other_verdict := self.judge.taking(colleague, own_shift, gives_up=other_shift)
-        ).allowed:
+        other_verdict = self.judge.taking(colleague, own_shift, gives_up=other_shift)
+        if not other_verdict.allowed:
             return None
         return Match(
             pairing,
@@ -246,7 +241,7 @@ class Trades:
             own_shift,
             other_shift,
             colleague,
-            my_wish=self.my_wishes.about(other_shift, self.clock, other_shift.workday),
+            own_wish=self.own_wishes.about(other_shift, self.clock, other_shift.workday),
             is_posted=vars(other_shift)["is_posted"],
             is_same_week=self._week_of(own_shift.workday) == self._week_of(other_shift.workday),
             moves_a_weekend=counts_weekends

@@ -50,9 +50,13 @@ class Command(ActionCommand):
         needs = set_daily_needs(by=OPERATOR, unit=unit, needs=typed_needs) if typed_needs else []
         unit = unit_named(name)
         filling = Filling.of(unit.filling)
-        awarded = f"bids for {filling.bid_minutes} minutes" if filling.bid_minutes else "first come"
-        copied = f" is set up like {like}, and" if like else ""
-        self.stdout.write(f"{unit.name}{copied} asks by {filling.order}: {awarded}.")
+        if like:
+            self.stdout.write(f"{unit.name} is set up like {like}.")
+        minutes = filling.bid_minutes
+        awarded = f"take bids for {minutes} minutes" if minutes else "are first come, first served"
+        self.stdout.write(
+            f"{unit.name} orders its call list by {filling.order}. Open shifts {awarded}."
+        )
         if options["desk_phone"] is not None or options["call_offs"]:
             how = "only by phone" if unit.requires_phone_call else "by tap or text"
             self.stdout.write(f"{unit.name} takes call-offs {how}. Staff call {desk_of(unit)}.")

@@ -16,14 +16,11 @@ from shiftswap.web.submissions import submit
 @require_POST
 def approve(request: SignedIn, unit: Unit, number: int) -> HttpResponse:
     claim = get_object_or_404(Claim, request_number=number, posting__unit=unit)
-    charge_nurse, seen, reason = (
-        request.viewer.person,
-        request.POST.getlist("shown"),
-        request.POST.get("reason"),
-    )
+    charge_nurse = request.viewer.person
+    seen, reason = request.POST.getlist("shown"), request.POST.get("reason", "")
     submit(
         request,
-        lambda: approve_claim(by=charge_nurse, claim=claim, seen=seen or None, reason=reason or ""),
+        lambda: approve_claim(by=charge_nurse, claim=claim, seen=seen or None, reason=reason),
         "Approved. The shifts are traded."
         if claim.in_return_id
         else f"Approved. {claim.taker.name} works {describe(unit, claim)}.",

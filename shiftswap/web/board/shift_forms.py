@@ -50,9 +50,8 @@ class _PersonField(forms.ModelChoiceField):  # type: ignore[type-arg]
 
     def __init__(self, people: QuerySet[Person], verdicts: dict[int, Verdict], chosen: str) -> None:
         self.verdicts = verdicts
-        flags = {str(pk): " ".join(verdict.flagged_for) for pk, verdict in verdicts.items()}.get(
-            chosen
-        )
+        flags_by_id = {str(pk): verdict.flagged_for for pk, verdict in verdicts.items()}
+        flags = " ".join(flags_by_id.get(chosen, ()))
         super().__init__(
             people,
             label="Assign to",

@@ -69,7 +69,7 @@ def _render_cached(name: str, **values: Hashable) -> list[str]:
     The template gets no request, so that one viewer's data cannot reach another.
     """
     if any(isinstance(value, Model) for value in values.values()):
-        raise TypeError(f"{name} is kept by its values, so none of them may be a model.")
+        raise TypeError(f"{name} is cached by its values, so none of them may be a model.")
     lines = render_to_string(name, values).splitlines()
     # Stripping the whitespace makes the result a tenth smaller.
     return " ".join(filter(None, map(str.strip, lines))).split(FORM_KEYS_PLACEHOLDER)

@@ -132,10 +132,9 @@ def _on_another_unit(viewer: Viewer, shift_id: int, now: datetime) -> dict[str, 
     )
     if not (shift := shifts_elsewhere.filter(pk=shift_id).first()):
         return None
-    shift, person = (
-        shifts_elsewhere.get(pk=shift.joined_into_id) if shift.joined_into_id else shift,
-        viewer.person,
-    )
+    if shift.joined_into_id:
+        shift = shifts_elsewhere.get(pk=shift.joined_into_id)
+    person = viewer.person
     was_taker = shift.unit.events.about_shifts([shift.pk]).filter(taker__in=records_of(person))
     if not (shift.holder == person or was_taker or offered_to(viewer, now).filter(shift=shift)):
         return None
@@ -144,7 +143,7 @@ def _on_another_unit(viewer: Viewer, shift_id: int, now: datetime) -> dict[str, 
     return {
         "shift": shift,
         "unit": shift.unit,
-        "mine": own_shift,
+        "own_shift": own_shift,
         "cards": cards_on(viewer, now, shift),
     }
 

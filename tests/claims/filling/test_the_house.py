@@ -59,7 +59,7 @@ def test_a_twelfth_unit_is_set_up_like_another_by_command_or_on_the_page(floor, 
     fields = {"name": "7 South", "timezone": "UTC", "phone_region": "US", "like": floor.unit.pk}
     floor.browser(floor.pat).tap(floor.url("another/"), fields)
 
-    assert "asks by rotation: bids for 45 minutes" in capsys.readouterr().out
+    assert "by rotation. Open shifts take bids for 45 minutes" in capsys.readouterr().out
     floor.unit.refresh_from_db(), by_command.refresh_from_db()
     for unit in (by_command, floor.pat.memberships.latest("pk").unit):
         assert (unit.rules, unit.needs) == (floor.unit.rules, floor.unit.needs)
