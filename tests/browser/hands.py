@@ -16,5 +16,5 @@ def return_to_tab(page):
 
 
 def hold_polls(page):
-    """So that her screen stays as it is, as it would in the seconds between two polls."""
+    """So that the screen stays as it is, as it would in the seconds between two polls."""
     page.route(lambda url: "seen=" in url, lambda route: route.fulfill(status=204))

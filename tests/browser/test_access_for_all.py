@@ -15,7 +15,7 @@ UNSEEN = re.compile(
 NARROW = {"width": 320, "height": 640}
 UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 TEXT_SIZE = "(size) => (document.documentElement.style.fontSize = size)"
-# Only colours differ in the dark.
+# Only colors differ in the dark.
 RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 VIOLATIONS = """async (rules) => (await axe.run(
     {...rules, resultTypes: ["violations"], selectors: false}
@@ -69,7 +69,7 @@ def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
             faults += [(path, scheme, *fault) for fault in page.evaluate(VIOLATIONS, rules)]
         for size in ("100%", "200%"):
             page.evaluate(TEXT_SIZE, size)
-            faults += [(path, size, one) for one in page.evaluate(STICKING_OUT)[:1]]
+            faults += [(path, size, element) for element in page.evaluate(STICKING_OUT)[:1]]
             faults += [(path, size, word) for word in page.evaluate(BROKEN_WORDS)[:1]]
 
     assert len(paths) >= 4

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from notifications.database import database_now
 from tests.browser.hands import return_to_tab, tap
 from tests.browser.test_access_for_all import NARROW, press
-from tests.browser.test_offline import SAVED, lose_signal, with_her_shifts_saved
+from tests.browser.test_offline import SAVED, lose_signal, with_shifts_saved
 from tests.support.floor import NIGHT, SAT, THU
 from tests.support.installation import eventually
 
@@ -55,7 +55,7 @@ def test_availability_by_keyboard_alone(floor, phone):
 def test_with_no_signal_any_page_leads_to_the_copy_and_a_tap_says_that_it_may_be_lost(floor, phone):
     floor.shift(floor.denise, SAT)
     floor.unit.leave.create(person=floor.denise, day=THU)
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
     denise.goto("/days/2027-03-09/")
     choice(denise, "Unavailable").tap()
     expect(denise.locator("main")).to_contain_text("Marked")

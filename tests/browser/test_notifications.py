@@ -41,7 +41,7 @@ def turn_on(floor, phone, push_service):
     return page, device
 
 
-def test_she_turns_them_on_from_me_and_a_push_is_shown(floor, phone, push_service):
+def test_a_nurse_turns_them_on_from_me_and_a_push_is_shown(floor, phone, push_service):
     page, device = turn_on(floor, phone, push_service)
     shift = floor.shift(floor.denise)
     cancel_shift(by=floor.grace, shift=shift)
@@ -50,7 +50,8 @@ def test_she_turns_them_on_from_me_and_a_push_is_shown(floor, phone, push_servic
     [worker], devtools, found = page.context.service_workers, page.context.new_cdp_session(page), []
     worker.evaluate(NOTE_WHAT_IS_SHOWN)
     devtools.on(
-        "ServiceWorker.workerRegistrationUpdated", lambda it: found.extend(it["registrations"])
+        "ServiceWorker.workerRegistrationUpdated",
+        lambda event: found.extend(event["registrations"]),
     )
     devtools.send("ServiceWorker.enable")
     while not found:

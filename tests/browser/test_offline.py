@@ -23,7 +23,7 @@ def answer_with(status, route, _request):
     route.fulfill(status=status, body="Broken", content_type="text/html")
 
 
-def with_her_shifts_saved(phone, person):
+def with_shifts_saved(phone, person):
     page = phone(person, service_workers="allow")
     eventually(lambda: page.evaluate(SAVED))
     return page
@@ -32,7 +32,7 @@ def with_her_shifts_saved(phone, person):
 def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, phone):
     floor.shift(floor.denise, SAT)
     floor.post(floor.maria)
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
     tap(denise, "Claim Wed")
     eventually(lambda: "Wed Mar 3" in denise.evaluate(SAVED))
 
@@ -48,7 +48,7 @@ def test_with_no_signal_my_shifts_opens_read_only_and_says_how_old_it_is(floor, 
 
 
 def test_the_copy_also_stands_in_while_the_proxy_says_that_the_site_is_down(floor, phone):
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
 
     for status, says in [
         (502, "was saved Mon Mar 1"),
@@ -62,7 +62,7 @@ def test_the_copy_also_stands_in_while_the_proxy_says_that_the_site_is_down(floo
 
 
 def test_signing_out_clears_it(floor, phone):
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
     denise.goto("/me/", wait_until="networkidle")
 
     tap(denise, "Sign out")
@@ -75,7 +75,7 @@ def test_signing_out_clears_it(floor, phone):
 
 
 def test_a_shared_computer_keeps_no_copy_not_even_the_last_persons(floor, phone):
-    computer = with_her_shifts_saved(phone, floor.denise)
+    computer = with_shifts_saved(phone, floor.denise)
     link = issue_link(by=floor.pat, member=floor.member(floor.maria))
     computer.goto(link.removeprefix("http://testserver"))
 
@@ -109,7 +109,7 @@ def test_on_a_shared_computer_my_shifts_clears_itself_with_no_word_from_the_site
 
 
 def test_the_browser_finds_it_installable(floor, phone):
-    page = with_her_shifts_saved(phone, floor.denise)
+    page = with_shifts_saved(phone, floor.denise)
     devtools = page.context.new_cdp_session(page)
 
     manifest = devtools.send("Page.getAppManifest")
@@ -120,9 +120,9 @@ def test_the_browser_finds_it_installable(floor, phone):
         assert page.request.get(icon["src"]).headers["content-type"] == "image/png"
 
 
-def test_with_no_signal_post_stays_on_its_page_with_her_note(floor, phone):
+def test_with_no_signal_post_stays_on_its_page_with_its_note(floor, phone):
     floor.shift(floor.denise, SAT)
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
     denise.goto("/mine/")
     denise.locator("summary").click()
     denise.get_by_label("Note for your coworkers").fill("Dentist")
@@ -138,7 +138,7 @@ def test_with_no_signal_post_stays_on_its_page_with_her_note(floor, phone):
 
 
 def test_the_copy_goes_on_ageing_while_it_is_open(floor, phone):
-    denise = with_her_shifts_saved(phone, floor.denise)
+    denise = with_shifts_saved(phone, floor.denise)
     lose_signal(denise)
     denise.clock.install(time=database_now())
     denise.goto("/mine/")

@@ -83,7 +83,7 @@ def test_an_open_page_stops_saying_that_there_are_no_shifts(floor, phone):
     expect(maria.get_by_text("No shifts in these weeks")).to_be_hidden()
 
 
-def test_she_corrects_her_sheet_by_tapping_it(floor, phone):
+def test_a_scheduler_corrects_a_sheet_by_tapping_it(floor, phone):
     pat = phone(floor.pat, floor.url("roster/upload/"))
     pat.get_by_label("Or paste").fill("Wer,ma,di,wo\nMaria Lopez,,,7a-7p\nVerlof,x,,")
     pat.get_by_role("button", name="Preview").click()

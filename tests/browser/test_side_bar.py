@@ -60,7 +60,7 @@ def test_the_first_tab_press_offers_a_way_past_it(floor, phone):
     expect(page.locator(":focus")).to_have_text("Post shift")
 
 
-def test_left_open_it_follows_her_access_and_the_units_name(floor, phone):
+def test_left_open_it_follows_the_viewers_access_and_the_units_name(floor, phone):
     sam = floor.supervisor(level="view")
     page = phone(sam, **DESKTOP)
     page.get_by_role("link", name="My shifts").first.focus()

@@ -10,7 +10,7 @@ from tests.browser.hands import hold_polls, return_to_tab, tap
 from tests.support.floor import FRI, MON, SAT, TUE, WED
 
 
-def test_a_refresh_moves_no_button_under_her_thumb(floor, phone):
+def test_a_refresh_moves_no_button_under_a_thumb(floor, phone):
     taken, _ = floor.post(floor.maria, WED, note="Dentist"), floor.post(floor.maria, FRI)
     denise = phone(floor.denise)
     friday = denise.get_by_role("button", name="Claim Fri")
@@ -38,7 +38,7 @@ def test_the_first_posting_appears_by_itself_and_can_be_claimed(floor, phone):
     assert floor.holder(posting) == floor.denise
 
 
-def test_the_board_follows_the_floor_and_keeps_what_she_is_typing(floor, phone):
+def test_the_board_follows_the_floor_and_keeps_what_is_being_typed(floor, phone):
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria, WED))
     floor.shift(floor.denise, TUE, "19:00-07:00")
@@ -117,7 +117,7 @@ def test_a_board_whose_session_has_ended_says_so(floor, phone):
     expect(grace.get_by_text("You have been signed out")).to_be_visible()
 
 
-def test_a_page_that_is_no_longer_hers_says_that_and_not_that_she_is_signed_out(floor, phone):
+def test_a_page_reports_lost_access_and_not_a_sign_out(floor, phone):
     sam = floor.supervisor()
     house = phone(sam, "/house/")
 
@@ -140,7 +140,7 @@ def test_a_double_tap_cannot_land_on_undo(floor, phone):
     assert undo["x"] + undo["width"] < claim["x"]
 
 
-def test_my_shifts_left_open_follows_a_claim_and_keeps_what_she_is_typing(floor, phone):
+def test_my_shifts_left_open_follows_a_claim_and_keeps_what_is_being_typed(floor, phone):
     posting = floor.post(floor.maria)
     floor.shift(floor.maria, SAT)
     maria = phone(floor.maria, "/mine/")
@@ -186,7 +186,7 @@ def test_undo_stays_on_offer_until_the_shift_changes_hands(floor, phone):
     expect(grace.locator(".undoable")).to_have_count(0)
 
 
-def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(floor, phone):
+def test_a_flag_shows_while_the_form_is_filled_in_and_to_enter_follows_the_floor(floor, phone):
     shift = floor.shift(floor.maria)
     to_enter = phone(floor.pat, floor.url("to-enter/"))
     grace = phone(floor.grace, f"/shifts/{shift.pk}/retime/")
@@ -199,7 +199,7 @@ def test_a_flag_shows_as_she_fills_in_the_form_and_to_enter_follows_the_floor(fl
     expect(to_enter.get_by_text("Wed Mar 3 7a – 11p", exact=True)).to_be_visible(timeout=30_000)
 
 
-def test_on_a_shared_computer_her_page_clears_when_her_session_ends(floor, phone):
+def test_on_a_shared_computer_the_page_clears_when_the_session_ends(floor, phone):
     page = phone(
         None,
         issue_link(by=floor.pat, member=floor.member(floor.maria)).removeprefix(
@@ -230,7 +230,7 @@ def test_cards_left_open_follow_the_units_clock_and_the_board_its_name(floor, ph
     expect(grace).to_have_title("Four West board · ShiftSwap")
 
 
-def test_a_request_left_open_follows_her_week_and_keeps_a_half_typed_reason(floor, phone):
+def test_a_request_left_open_follows_the_takers_week_and_keeps_a_half_typed_reason(floor, phone):
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria, WED))
     grace = phone(floor.grace, "/board/")
@@ -245,7 +245,7 @@ def test_a_request_left_open_follows_her_week_and_keeps_a_half_typed_reason(floo
     expect(grace.get_by_label("will see this")).to_be_focused()
 
 
-def test_the_loser_of_a_race_keeps_her_answer_through_later_refreshes(floor, phone):
+def test_the_loser_of_a_race_keeps_their_answer_through_later_refreshes(floor, phone):
     posting = floor.post(floor.maria, WED)
     denise = phone(floor.denise)
     hold_polls(denise)

@@ -66,7 +66,7 @@ class FickleTwilio:
         for caller in list(self.callers):
             caller.join()
 
-    def then(self, behaviour, *statuses, after=0.1):
+    def then(self, behavior, *statuses, after=0.1):
         def call_back(sms):
             time.sleep(after)
             for status in statuses:
@@ -79,7 +79,7 @@ class FickleTwilio:
             caller.start()
             self.callers.append(caller)
 
-        return replace(behaviour, meanwhile=meanwhile)
+        return replace(behavior, meanwhile=meanwhile)
 
     def tell(self, sms, status):
         """Once only: Twilio does not repeat a callback that meets an outage."""

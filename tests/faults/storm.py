@@ -152,14 +152,14 @@ class Storm:
         ]
         return self.dice.sample(calamities, len(calamities))
 
-    def mid_call(self, behaviour, calamity):
+    def mid_call(self, behavior, calamity):
         calls, struck = queue.Queue(), threading.Event()
 
         def keep_it_waiting(sms):
             calls.put(sms)
             struck.wait(120)
 
-        self.twilio.will(replace(behaviour, meanwhile=keep_it_waiting))
+        self.twilio.will(replace(behavior, meanwhile=keep_it_waiting))
         self.reply()
         self.until(calls.qsize, within=180)
         calamity(calls.get())

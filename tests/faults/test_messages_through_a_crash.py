@@ -4,7 +4,7 @@ from collections import Counter
 from tests.faults.storm import SKIP_THE_WAITS
 from tests.faults.test_bids_through_a_crash import LONG_DEAD
 from tests.support.installation import eventually, phone_number
-from tests.support.twilio import ACCEPT, Behaviour
+from tests.support.twilio import ACCEPT, Behavior
 
 ABANDON = "UPDATE notifications_attempt SET check_at = now() WHERE status = 0"
 IN_THREE_HOURS = """
@@ -27,7 +27,7 @@ def test_a_message_reaches_60_people_once_and_a_call_off_outlives_the_worker(ins
         stuck.release()
         killed.wait(60)
 
-    hanging = [Behaviour(takes_it=took, status=None, meanwhile=hang) for took in (True, False)]
+    hanging = [Behavior(takes_it=took, status=None, meanwhile=hang) for took in (True, False)]
     twilio.will(*[ACCEPT] * 20, *hanging)
     worker = installation.start("worker")
     assert all(stuck.acquire(timeout=60) for _ in hanging)

@@ -19,8 +19,8 @@ REASON = {"reason": "Agreed."}
 
 
 def a_shift(week, page="retime"):
-    """One that is not over, with the form of one of its pages."""
-    if not (shift := pick(week, (one for one in week.shifts if one[2].stop > week.ledger.now))):
+    """Return a shift that is not over, with the form of one of its pages."""
+    if not (shift := pick(week, (row for row in week.shifts if row[2].stop > week.ledger.now))):
         return None, None, None, None
     pk, name, minutes = shift
     return pk, name, minutes, week.get(None, f"/shifts/{pk}/{page}/")
@@ -39,7 +39,7 @@ def decide(week):
     if not (request := pick(week, week.ledger.requests)):
         return None
     cards = articles(week.get(None, week.floor.url("board/")), "request")
-    [html] = [one for *_, one in cards if spans(one, "<strong>{}") == [request.minutes]]
+    [html] = [card for *_, card in cards if spans(card, "<strong>{}") == [request.minutes]]
     verb = week.random.choice(["approve", "approve", "deny"])
     if not (found := pick(week, forms_to(html, f"/{verb}/"))):
         return None
@@ -86,7 +86,7 @@ def not_sick(week):
     def calls_on(minutes):
         return [call for call in week.sick_calls if any(meet(minutes, its) for its, _ in call[1])]
 
-    if not (shift := pick(week, (one for one in week.shifts if not one[1] and calls_on(one[2])))):
+    if not (shift := pick(week, (row for row in week.shifts if not row[1] and calls_on(row[2])))):
         return None
     html = week.get(None, f"/shifts/{shift[0]}/")
     if not (found := pick(week, forms_to(html, "/history/"))):
@@ -171,7 +171,7 @@ def add(week):
 
 
 def leave(week):
-    """A day's leave, and then the offer to vacate her shifts."""
+    """A day off, and then the offer to open the nurse's shifts."""
     name = pick(week, week.present)
     minute = week.random.randrange(week.ledger.now, 7 * DAY)
     day = f"{moment(minute):%F}"
@@ -199,7 +199,7 @@ def leave_or_return(week):
         week.gone.add(name)
         for hands in ledger.hands.values():
             hands.discard(name)
-        for request in [one for one in ledger.requests if one.taker == name]:
+        for request in [claim for claim in ledger.requests if claim.taker == name]:
             ledger.end_request(request)
         week.on_leaving[name] = {}
         for _, holder, minutes in week.shifts:
@@ -213,7 +213,7 @@ def leave_or_return(week):
     assert week.send(None, f"{page}reinstate/", {})
     week.gone.remove(name)
     week.sign_in(name)
-    week.believes[name] = ledger.all_minutes_of(name)  # she got no texts while she was gone
+    week.believes[name] = ledger.all_minutes_of(name)  # a leaver gets no texts
     html = week.get(None, page)
     if not (found := pick(week, forms_to(html, "/history/"))):
         return None
@@ -227,9 +227,9 @@ def leave_or_return(week):
     return tapping(week, *found, takes_them_back)
 
 
-def tick(week):
+def check_off(week):
     html = week.get(None, week.floor.url("to-enter/"))
-    cards = [one for state, _, one in articles(html, "enter") if not state]
+    cards = [card for state, _, card in articles(html, "enter") if not state]
     if not (card := pick(week, cards)):
         return None
     [found], window = forms_to(card, "/to-enter/"), week.window_of(spans(card)[0].start)
@@ -261,6 +261,6 @@ ACTIONS = {
     add: 0.4,
     leave: 0.4,
     leave_or_return: 0.4,
-    tick: 1,
+    check_off: 1,
     wait: 2,
 }

@@ -95,7 +95,9 @@ def month(week, name):
     for day in range(7):
         cell = cells[iso(day)]
         starts = [
-            one for _, who, one in week.shifts if (who, week.workday_of(one.start)) == (name, day)
+            minutes
+            for _, who, minutes in week.shifts
+            if (who, week.workday_of(minutes.start)) == (name, day)
         ]
         # Hours after midnight that only continue the night have no mark of their own.
         ends = {hours.stop for hours in starts if hours.stop // DAY > day}
@@ -118,8 +120,8 @@ def _wishes_in(cell):
 
 
 def _wishes_of(ledger, name, day):
-    hers = {half: ledger.wishes.get((name, day, half), "none") for half in HALVES["both"]}
-    return {half: wish for half, wish in hers.items() if wish != "none"}
+    own = {half: ledger.wishes.get((name, day, half), "none") for half in HALVES["both"]}
+    return {half: wish for half, wish in own.items() if wish != "none"}
 
 
 def _hours_in(html, minutes):
@@ -138,11 +140,11 @@ def queue(week):
     for (name, days), (*_, html) in zip(waiting(week), cards, strict=True):
         own = week.ledger.all_minutes_of(name)
         begun = {week.window_of(minute) for minute in own if minute <= week.ledger.now}
-        hers = [one for _, who, one in week.shifts if who == name]
-        hers = [one for one in hers if week.window_of(one.start) not in begun]
+        affected = [minutes for _, who, minutes in week.shifts if who == name]
+        affected = [minutes for minutes in affected if week.window_of(minutes.start) not in begun]
         assert f"<h3>{name}" in html
         assert spans(html, '">{} <span') == [
-            one for one in hers if week.workday_of(one.start) in days
+            minutes for minutes in affected if week.workday_of(minutes.start) in days
         ]
 
 

@@ -12,7 +12,7 @@ from tests.ledger.week import SUPERVISOR
 
 def bid_or_decline(week):
     name = pick(week, week.present)
-    offered = [one for one in cards(week, name, "takeable", "has_bid") if "Open shift" in one[2]]
+    offered = [card for card in cards(week, name, "takeable", "has_bid") if "Open shift" in card[2]]
     if not (card := pick(week, offered)):
         return None
     number, minutes, html = card
@@ -42,11 +42,11 @@ def log_a_call(week):
     _, html = a_vacancy(week)
     if not (found := pick(week, forms_to(html, "/calls/"))):
         return None
-    (path, form), names = found, {str(one.pk): name for name, one in week.nurses.items()}
+    (path, form), names = found, {str(person.pk): name for name, person in week.nurses.items()}
     outcome, minutes = pick(week, ["no answer", "declined", "accepted"]), spans(html)[0]
     if not (name := names.get(form["person"][0])):
         return None
-    on_offer = [one for one in minutes if one in week.ledger.offered]
+    on_offer = [minute for minute in minutes if minute in week.ledger.offered]
 
     def tap():
         says = week.send(None, path, form | {"outcome": outcome})
@@ -93,10 +93,11 @@ def bring_back(week):
         r"<li>\s*<span><strong>((?:(?!</li>).)*?/(?:undo|call-back)/.*?)</li>", html, re.S
     )
     away = sorted(
-        (one for one in ledger.away if one[1].stop > ledger.now), key=lambda one: one[1].start
+        (absence for absence in ledger.away if absence[1].stop > ledger.now),
+        key=lambda absence: absence[1].start,
     )
     assert [(unescape(row.partition("<")[0]), spans(row)[0]) for row in rows] == [
-        one[:2] for one in away
+        absence[:2] for absence in away
     ]
     if not (found := pick(week, zip(away, rows, strict=True))):
         return None
@@ -112,7 +113,9 @@ def bring_back(week):
         if done := is_free and week.send(SUPERVISOR, path, form | REASON):
             ledger.away.remove(found[0])
             ledger.put_back(name, back, was_offered if floats else {})
-            ledger.worked_elsewhere |= {(one, name) for one in hours if one not in back and floats}
+            ledger.worked_elsewhere |= {
+                (minute, name) for minute in hours if minute not in back and floats
+            }
         return done
 
     return tap
@@ -128,18 +131,22 @@ ACTIONS = {
 
 
 def the_record(week):
-    """Whatever she answered is in it, and so is whoever has it."""
+    """Whatever anyone answered is in it, and so is whoever has it."""
     words = {"claim": "raised a hand", "undo": "lowered a hand", "decline": "declined"}
     for number in {number for number, *_ in week.answers[-3:]}:
         rows = rows_of(week.get(None, f"/postings/{number}/record.csv"))
         said = {(name, what) for _, _, what, name, *_ in rows}
-        assert {(name, words[verb]) for one, name, verb in week.answers if one == number} <= said
+        assert {
+            (name, words[verb]) for asked_about, name, verb in week.answers if asked_about == number
+        } <= said
 
 
 def the_house(week):
     ledger, html = week.ledger, week.get(SUPERVISOR, "/house/")
     ours = html.partition(">4 West</a>")[2].partition("</section>")[0]
-    holes = [one for _, name, one in week.shifts if name == VACANT and one.stop > ledger.now]
+    holes = [
+        minutes for _, name, minutes in week.shifts if name == VACANT and minutes.stop > ledger.now
+    ]
     for count, says in [
         (len(holes), "open shifts? this week"),
         (len(ledger.requests), "to approve"),

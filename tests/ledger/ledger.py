@@ -42,16 +42,18 @@ class Claim:
     made_at: int
     in_return: range = NOTHING
     trade: Trade | None = None
-    by_bid: bool = False  # then her time to undo runs from when she wakes
+    by_bid: bool = False  # then the time to undo runs from when the taker wakes
 
     @property
     def lapses_at(self):
-        starts = [one.start for one in (self.minutes, self.in_return) if one.start > self.made_at]
+        starts = [
+            side.start for side in (self.minutes, self.in_return) if side.start > self.made_at
+        ]
         return min([*starts, self.minutes.stop])
 
 
-def meet(one, other):
-    return max(one.start, other.start) < min(one.stop, other.stop)
+def meet(minutes, other):
+    return max(minutes.start, other.start) < min(minutes.stop, other.stop)
 
 
 def runs(by_minute):
@@ -103,7 +105,7 @@ class Ledger:
 
     @property
     def proposed(self):
-        return [one for one in self.trades if one.outcome == "proposed"]
+        return [trade for trade in self.trades if trade.outcome == "proposed"]
 
     @property
     def posted(self):
@@ -112,25 +114,33 @@ class Ledger:
 
     @property
     def asked_for(self):
-        return {minute for one in self.requests for minute in [*one.minutes, *one.in_return]}
+        return {
+            minute for request in self.requests for minute in [*request.minutes, *request.in_return]
+        }
 
     @property
     def in_trades(self):
-        sides = [side for one in self.proposed for side in (one.mine, one.theirs)]
+        sides = [side for trade in self.proposed for side in (trade.mine, trade.theirs)]
         sides += [
-            side for one in self.requests if one.trade for side in (one.minutes, one.in_return)
+            side
+            for request in self.requests
+            if request.trade
+            for side in (request.minutes, request.in_return)
         ]
-        wanted = {minute for minute, one in self.offered.items() if one.for_trade}
+        wanted = {minute for minute, offer in self.offered.items() if offer.for_trade}
         return wanted.union(*sides)
 
     def asked_by(self, name):
-        takes = {m for one in self.requests if one.taker == name for m in one.minutes}
-        return takes | {m for one in self.requests if one.giver == name for m in one.in_return}
+        takes = {m for request in self.requests if request.taker == name for m in request.minutes}
+        return takes | {
+            m for request in self.requests if request.giver == name for m in request.in_return
+        }
 
     def to_enter(self):
         """What to remove and what to add, as (minute, name)."""
         official, works = (
-            {pair for pair in one.items() if pair[1]} for one in (self.official, self.works)
+            {pair for pair in schedule.items() if pair[1]}
+            for schedule in (self.official, self.works)
         )
         return official - works, works - official
 
@@ -138,16 +148,18 @@ class Ledger:
         """In minutes. Every shift is in one week, and a float changes nobody's hours."""
         names = {*self.works.values(), *(name for _, name in self.floated)} - {VACANT}
         then = Counter(self.rostered.values())
-        return sum(max(len(self.all_minutes_of(one)) - max(then[one], after), 0) for one in names)
+        return sum(
+            max(len(self.all_minutes_of(name)) - max(then[name], after), 0) for name in names
+        )
 
     def shares_covered(self):
         """Of the offers that are settled. None if that cannot be said."""
-        posted = [one for one in self.offers if not one.is_private]
-        if any(one.began_vacant for one in posted):
+        posted = [offer for offer in self.offers if not offer.is_private]
+        if any(offer.began_vacant for offer in posted):
             return None
-        fates = [Counter(one.fate.values()) for one in posted]
-        settled = [one for one in fates if one and not one[OPEN] + one[ASKED_FOR]]
-        return [one[COVERED] / one.total() for one in settled]
+        fates = [Counter(offer.fate.values()) for offer in posted]
+        settled = [fate for fate in fates if fate and not fate[OPEN] + fate[ASKED_FOR]]
+        return [fate[COVERED] / fate.total() for fate in settled]
 
     # What happens
 
@@ -170,8 +182,10 @@ class Ledger:
         return offer
 
     def withdraw(self, offer, minutes):
-        self._end_requests(lambda one: one.offer is offer and meet(one.minutes, minutes))
-        self._close([one for one in minutes if self.offered.get(one) is offer], None)
+        self._end_requests(
+            lambda request: request.offer is offer and meet(request.minutes, minutes)
+        )
+        self._close([minute for minute in minutes if self.offered.get(minute) is offer], None)
 
     def claim(self, taker, minutes, *, waits, in_return=NOTHING, trade=None, by_bid=False):
         [offer] = {self.offered[minute] for minute in minutes}
@@ -230,8 +244,10 @@ class Ledger:
 
     def move(self, minutes, to, *, fills=False):
         """To a name, to VACANT, or with None off the roster. Returns the offers that this ends."""
-        self._end_requests(lambda one: meet(one.minutes, minutes) or meet(one.in_return, minutes))
-        self.undoable = [one for one in self.undoable if not meet(one.minutes, minutes)]
+        self._end_requests(
+            lambda request: meet(request.minutes, minutes) or meet(request.in_return, minutes)
+        )
+        self.undoable = [claim for claim in self.undoable if not meet(claim.minutes, minutes)]
         ended = {self.offered[minute] for minute in minutes if minute in self.offered}
         was_offered = {
             minute: offer
@@ -256,9 +272,9 @@ class Ledger:
             if back and self.now < back.start and (back == hours or not offer.for_trade):
                 self._open(offer, back)
 
-    def exchange(self, one, other, *, fills=False):
-        first, second = self.works[one[0]], self.works[other[0]]
-        self.move(one, second, fills=fills)
+    def exchange(self, side, other, *, fills=False):
+        first, second = self.works[side[0]], self.works[other[0]]
+        self.move(side, second, fills=fills)
         self.move(other, first, fills=fills)
 
     def vacate(self, minutes):
@@ -268,7 +284,9 @@ class Ledger:
         return was_offered
 
     def retime(self, old, new):
-        self._end_requests(lambda one: meet(one.minutes, old) or meet(one.in_return, old))
+        self._end_requests(
+            lambda request: meet(request.minutes, old) or meet(request.in_return, old)
+        )
         holder, was_offered = self.works[old[0]], self.move(old, None)
         self.works.update(dict.fromkeys(new, holder))
         for hours, offer in runs(was_offered):  # An end that was the shift's end follows it.
@@ -281,8 +299,8 @@ class Ledger:
                 self._open(offer, part)
 
     def wait_until(self, moment):
-        while due := [one for one in self.requests if one.lapses_at <= moment]:
-            first = min(due, key=lambda one: one.lapses_at)
+        while due := [request for request in self.requests if request.lapses_at <= moment]:
+            first = min(due, key=lambda request: request.lapses_at)
             self._expire(first.lapses_at)
             self.end_request(first)
         self._expire(moment)
@@ -313,7 +331,7 @@ class Ledger:
 
     def _close(self, minutes, fate):
         for offer in {self.offered[minute] for minute in minutes if minute in self.offered}:
-            its_own = {minute for minute, one in self.offered.items() if one is offer}
+            its_own = {minute for minute, current in self.offered.items() if current is offer}
             # An offer of a trade is all or nothing.
             closing = its_own if offer.for_trade else its_own.intersection(minutes)
             if fate != EXPIRED and min(its_own) < self.now:
@@ -328,16 +346,16 @@ class Ledger:
                     trade.outcome = "Not traded"
 
     def _end_requests(self, which):
-        for request in [one for one in self.requests if which(one)]:
+        for request in [claim for claim in self.requests if which(claim)]:
             self.end_request(request)
 
     def _end_trades_on(self, *spans):
         for trade in self.proposed:
-            if any(meet(trade.mine, one) or meet(trade.theirs, one) for one in spans):
+            if any(meet(trade.mine, side) or meet(trade.theirs, side) for side in spans):
                 trade.outcome = "Not traded"
         self._drop_idle_carriers()
 
     def _drop_idle_carriers(self):
         in_use = {trade.offer for trade in self.proposed}
-        idle = [m for m, one in self.offered.items() if one.is_private and one not in in_use]
+        idle = [m for m, offer in self.offered.items() if offer.is_private and offer not in in_use]
         self._close(idle, None)

@@ -26,7 +26,7 @@ def cards(week, name, *states):
 
 def post(week):
     """The charge nurse posts for a vacancy, and now and then for a nurse."""
-    if not (shift := pick(week, (one for one in week.shifts if one[2].start > week.ledger.now))):
+    if not (shift := pick(week, (row for row in week.shifts if row[2].start > week.ledger.now))):
         return None
     pk, name, minutes = shift
     who = name if name in week.present and week.random.random() < 0.9 else None
@@ -89,12 +89,14 @@ def claim(week):
 
 def undo(week):
     ledger = week.ledger
-    fresh = [one for one in ledger.undoable if ledger.now < one.made_at + 10]
+    fresh = [claim for claim in ledger.undoable if ledger.now < claim.made_at + 10]
     name = pick(
-        week, (one.taker for one in [*fresh, *ledger.requests] if one.taker not in week.gone)
+        week, (claim.taker for claim in [*fresh, *ledger.requests] if claim.taker not in week.gone)
     )
     undoable = (
-        [one for one in cards(week, name, "won", "waiting") if "/undo/" in one[2]] if name else []
+        [card for card in cards(week, name, "won", "waiting") if "/undo/" in card[2]]
+        if name
+        else []
     )
     if not (card := pick(week, undoable)):
         return None
@@ -111,8 +113,12 @@ def undo(week):
         elif not week.send(name, path, form):
             return False
         if hours:
-            hers = [*ledger.requests, *ledger.undoable]
-            [claim] = [one for one in hers if (one.taker, one.minutes) == (name, hours)]
+            own_claims = [*ledger.requests, *ledger.undoable]
+            [claim] = [
+                candidate
+                for candidate in own_claims
+                if (candidate.taker, candidate.minutes) == (name, hours)
+            ]
             ledger.undo(claim)
         return hours
 
@@ -121,12 +127,12 @@ def undo(week):
 
 def withdraw(week):
     ledger = week.ledger
-    name = pick(week, sorted({ledger.works[one] for one in ledger.offered} & {*week.present}))
+    name = pick(week, sorted({ledger.works[minute] for minute in ledger.offered} & {*week.present}))
     if not (name and (found := pick(week, forms_to(week.get(name, "/mine/"), "/withdraw/")))):
         return None
     path, form = found
     minutes = from_part(form["part"][0])
-    requested = {one.minutes[0]: one.offer for one in ledger.requests}
+    requested = {request.minutes[0]: request.offer for request in ledger.requests}
     offer = ledger.offered.get(minutes[0]) or requested[minutes[0]]
 
     def tap():
@@ -140,7 +146,7 @@ def withdraw(week):
 
 def propose(week):
     ahead = [
-        one for one in week.shifts if one[1] in week.present and one[2].start > week.ledger.now
+        row for row in week.shifts if row[1] in week.present and row[2].start > week.ledger.now
     ]
     if not (shift := pick(week, ahead)):
         return None

@@ -32,23 +32,25 @@ def span(words):
 
 
 def spans(text, pattern="{}"):
-    return [span(one) for one in re.findall(pattern.format(f"({SPAN})"), text)]
+    return [span(found) for found in re.findall(pattern.format(f"({SPAN})"), text)]
 
 
 def every_minute(ranges):
-    return {minute for one in ranges for minute in one}
+    return {minute for minutes in ranges for minute in minutes}
 
 
 def between(start, end):
-    return range(*(minute_of(datetime.fromisoformat(one)) for one in (start, end)))
+    return range(*(minute_of(datetime.fromisoformat(stored)) for stored in (start, end)))
 
 
 def as_part(minutes):
-    return "-".join(f"{moment(one).timestamp():.0f}" for one in (minutes.start, minutes.stop))
+    return "-".join(f"{moment(minute).timestamp():.0f}" for minute in (minutes.start, minutes.stop))
 
 
 def from_part(value):
-    return range(*(minute_of(datetime.fromtimestamp(int(one), UTC)) for one in value.split("-")))
+    return range(
+        *(minute_of(datetime.fromtimestamp(int(timestamp), UTC)) for timestamp in value.split("-"))
+    )
 
 
 def as_fields(minutes):

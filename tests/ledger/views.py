@@ -46,23 +46,23 @@ def texts(week):
 
 def open_shifts(week, name):
     """As a poll, from a page that has been open all week."""
-    ledger, hers = week.ledger, week.ledger.minutes_of(name)
+    ledger, own = week.ledger, week.ledger.minutes_of(name)
     shown = week.on_screen.setdefault(name, {})
     html = week.get(name, "/", data={"shown": " ".join(shown)}, headers={"HX-Request": "true"})
-    on_offer, her_own = set(), set()
+    on_offer, own_posts = set(), set()
     for state, number, card in articles(html, "posting"):
         shown[f"posting-{number}"] = None
         minutes = ahead(week, spans(card)[0])
         giver = re.search(r'class="hint">RN · ([^<]*)', card)[1]
         giver = {"Your shift": name, "You posted it": name, "Open shift": VACANT}.get(giver, giver)
-        still_givers = {one for one in minutes if ledger.works.get(one) == giver}
+        still_givers = {minute for minute in minutes if ledger.works.get(minute) == giver}
         if state in {"takeable", "blocked", "for_trade", "declined", "has_bid"}:
             same(still_givers, minutes)
             on_offer |= minutes
         elif state == "own":
-            her_own |= minutes
+            own_posts |= minutes
         elif state == "won":
-            same(minutes & hers, minutes)
+            same(minutes & own, minutes)
         elif state == "waiting":
             same(minutes & ledger.asked_by(name), minutes)
         elif state == "taken":
@@ -71,17 +71,21 @@ def open_shifts(week, name):
             same(minutes & ledger.works.keys(), set())
         elif state in {"withdrawn", "expired"}:
             same(still_givers & ledger.posted, set())
-    same(on_offer, ledger.posted - hers)
-    same(ledger.posted & hers - her_own, set())
+    same(on_offer, ledger.posted - own)
+    same(ledger.posted & own - own_posts, set())
     _trades_on(week, name, html, shown)
 
 
 def _trades_on(week, name, html, shown):
-    proposed = [one for one in week.ledger.proposed if name in (one.proposer, one.asked)]
+    proposed = [trade for trade in week.ledger.proposed if name in (trade.proposer, trade.asked)]
     for _, number, card in articles(html, "trade"):
         if not (trade := shown.get(f"trade-{number}")):
             mine, theirs = spans(card)[:: 1 if "offered you" in card else -1]
-            [trade] = [one for one in proposed if (one.mine, one.theirs) == (mine, theirs)]
+            [trade] = [
+                candidate
+                for candidate in proposed
+                if (candidate.mine, candidate.theirs) == (mine, theirs)
+            ]
             shown[f"trade-{number}"] = trade
         assert f'data-item="{trade.outcome}"' in card
     assert set(proposed) <= set(shown.values())
@@ -89,15 +93,15 @@ def _trades_on(week, name, html, shown):
 
 def my_shifts(week, name):
     ledger, html = week.ledger, week.get(name, "/mine/")
-    hers = ahead(week, ledger.minutes_of(name))
+    own = ahead(week, ledger.minutes_of(name))
     listed = every_minute(spans(html, '<span class="hint">{} · '))
     same(ahead(week, listed), ahead(week, ledger.all_minutes_of(name)))
     withdrawable = every_minute(
         from_part(form["part"][0]) for _, form in forms_to(html, "/withdraw/")
     )
-    requested = every_minute(one.minutes for one in ledger.requests)
-    in_return = every_minute(one.in_return for one in ledger.requests)
-    same(withdrawable - in_return, hers & (ledger.offered.keys() | requested) - in_return)
+    requested = every_minute(request.minutes for request in ledger.requests)
+    in_return = every_minute(request.in_return for request in ledger.requests)
+    same(withdrawable - in_return, own & (ledger.offered.keys() | requested) - in_return)
     waiting = spans(under(html, "Pending, not yours yet"), "<span><strong>{}")
     claimed = {request.minutes for request in ledger.requests if request.taker == name}
     in_trade = {
@@ -125,19 +129,19 @@ def board(week):
     vacant = ledger.minutes_of(VACANT)
     same(ahead(week, every_minute(holes)), ahead(week, vacant))
     requests = {spans(card, "<strong>{}")[0] for *_, card in articles(html, "request")}
-    assert requests == {one.minutes for one in ledger.requests}
+    assert requests == {request.minutes for request in ledger.requests}
     same(
         ahead(week, every_minute(spans(html.partition('id="postings"')[2].partition("</ul>")[0]))),
         ledger.posted,
     )
-    on_now = [one.strip() for one in re.findall(r'/shifts/\d+/">([^<]*)', under(html, "On now"))]
+    on_now = [name.strip() for name in re.findall(r'/shifts/\d+/">([^<]*)', under(html, "On now"))]
     assert on_now == [
-        ledger.works[one] or "Open shift" for one in {ledger.now} & ledger.works.keys()
+        ledger.works[minute] or "Open shift" for minute in {ledger.now} & ledger.works.keys()
     ]
 
-    counts = [tuple(map(int, one)) for one in re.findall(r"<b>(\d+)/(\d+)</b>", html)]
+    counts = [tuple(map(int, figures)) for figures in re.findall(r"<b>(\d+)/(\d+)</b>", html)]
     shifts = [its for window in week.windows if (its := ledger.works.keys() & window)]
-    short = [one for one in shifts if (ahead(week, one) or one) & vacant]
+    short = [minutes for minutes in shifts if (ahead(week, minutes) or minutes) & vacant]
     assert sum(needed for _, needed in counts) == len(shifts)
     assert sum(needed - scheduled for scheduled, needed in counts) == len(short)
 
@@ -153,7 +157,9 @@ def to_enter(week):
     same(added - removed, to_add)
     differing = {week.window_of(minute) for minute, _ in to_remove | to_add}
     for row in rows:
-        assert any(meet(one, between(*(row[3:5] if row[2] else row[6:8]))) for one in differing)
+        assert any(
+            meet(minutes, between(*(row[3:5] if row[2] else row[6:8]))) for minutes in differing
+        )
 
 
 def report(week):
@@ -172,5 +178,5 @@ def report(week):
 
 def all_views(week):
     """Other than the export and the texts, as a function and its further arguments."""
-    hers = [(view, name) for view in (open_shifts, my_shifts, feed) for name in week.present]
-    return [*hers, (board,), (to_enter,), (report,)]
+    own = [(view, name) for view in (open_shifts, my_shifts, feed) for name in week.present]
+    return [*own, (board,), (to_enter,), (report,)]

@@ -51,17 +51,18 @@ class Week:
     def __init__(self, floor, seed):
         self.floor, self.random, self.happened = floor, Random(seed), Counter()
         self.ledger = Ledger(now=9 * 60)
-        self.nurses = {one.name: one for one in (floor.maria, floor.denise, floor.linh)}
-        self.phones = {name: floor.browser(one) for name, one in self.nurses.items()}
+        self.nurses = {nurse.name: nurse for nurse in (floor.maria, floor.denise, floor.linh)}
+        self.phones = {name: floor.browser(nurse) for name, nurse in self.nurses.items()}
         self.charge, self.gone = floor.browser(floor.grace), set()
-        self.members = {name: floor.member(one).pk for name, one in self.nurses.items()}
-        self.spare = [span(one) for one in SPARE]
+        self.members = {name: floor.member(nurse).pk for name, nurse in self.nurses.items()}
+        self.spare = [span(words) for words in SPARE]
         self.typed_in, self.sick_calls, self.on_screen = {}, [], {}
         self.in_trades, self.on_leaving, self.went_away = set(), {}, {}
         self.unsure_of_leave = set()  # a sick call adds a day, and its reversal may remove it
         self.drawing = Random(seed)  # apart, so that a seed has one story however much is read
         self.windows = [
-            range(one.start - LEEWAY, one.stop + LEEWAY) for one in map(span, [*ROSTERED, *SPARE])
+            range(minutes.start - LEEWAY, minutes.stop + LEEWAY)
+            for minutes in map(span, [*ROSTERED, *SPARE])
         ]
         floor.rules(overtime="review", overtime_after_hours=OVERTIME_AFTER_HOURS)
         floor.choose(floor.denise, wants_offers=True)
@@ -89,7 +90,7 @@ class Week:
         return [name for name in self.nurses if name not in self.gone]
 
     def window_of(self, minute):
-        return next(one for one in self.windows if minute in one)
+        return next(window for window in self.windows if minute in window)
 
     def workday_of(self, minute):
         return (self.window_of(minute).start + LEEWAY) // DAY
@@ -112,16 +113,16 @@ class Week:
         return response.text
 
     def send(self, who, path, form):
-        """What she is told, if it is that it was done."""
+        """Return the message that a tap shows, if it succeeded."""
         browser = self.browser_of(who)
         response = browser.post(path, form)
         assert response.status_code in {200, 302}, (path, response.status_code)
         browser.cookies.pop("messages", None)
         told = get_messages(response.wsgi_request)
-        return "".join(one.message for one in told if one.level == SUCCESS)
+        return "".join(notice.message for notice in told if notice.level == SUCCESS)
 
     def text(self, name, body):
-        """What she is told in answer."""
+        """Return the answer that the nurse gets."""
         before = len(self.heard[name])
         self.floor.reply(self.nurses[name], body)
         self.hear()
@@ -135,7 +136,7 @@ class Week:
         """A minute at a time while any bidding may close."""
         first = self.ledger.now + 1
         closes = range(first, first + BID_MINUTES) if any(self.ledger.hands.values()) else ()
-        for at in [*(one for one in closes if one < minute), minute]:
+        for at in [*(close for close in closes if close < minute), minute]:
             self.floor.wait_until(moment(at))
             self.ledger.wait_until(at)
             self._note_awards()
@@ -152,19 +153,19 @@ class Week:
                     self.ledger.claim(name, minutes, waits="needs the" in says, by_bid=True)
 
     def hear(self):
-        """She believes what her texts last said of each minute."""
+        """Each nurse believes what their texts last said of each minute."""
         self.floor.work()
-        names = {one.phone: name for name, one in self.nurses.items()}
+        names = {nurse.phone: name for name, nurse in self.nurses.items()}
         texts = self.floor.twilio.messages[self._texts_read :]
         self._texts_read += len(texts)
-        for name, says in [(names[one.to], one.body) for one in texts if one.to in names]:
+        for name, says in [(names[sms.to], sms.body) for sms in texts if sms.to in names]:
             self.heard[name].append(says)
             self.believes[name] -= every_minute(_named(LOSES, says))
             self.believes[name] |= every_minute(_named(GAINS, says))
             for lost in re.findall(r"is approved\. You are not working [^.]*", says):
                 self.believes[name] -= every_minute(spans(lost))
             if re.search(r"You are off all \d+|still work \d+ others", says):
-                self.believes[name] = self.ledger.all_minutes_of(name)  # she follows its link
+                self.believes[name] = self.ledger.all_minutes_of(name)  # they follow its link
             for offer in spans(says, "(?:open RN shift|RN shift) {}"):
                 assert self.wish_about(name, offer) != "cannot", says
             for kept in re.findall(r"(?:You still work|Your schedule changed)[^$]*", says):

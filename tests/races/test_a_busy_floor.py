@@ -19,8 +19,8 @@ def any_of(rows, dice):
 
 
 def nurses_taps(nurse, dice):
-    hers = Shift.objects.filter(holder=nurse)
-    if mine := any_of(hers, dice):
+    own = Shift.objects.filter(holder=nurse)
+    if mine := any_of(own, dice):
         yield f"/shifts/{mine.pk}/post/", {}
         others = mine.unit.shifts.exclude(holder=nurse).exclude(holder=None)
         if theirs := any_of(others, dice):
@@ -61,7 +61,9 @@ def test_mixed_actions_end_with_no_deadlock_no_error_and_the_promises_kept(commi
     for charge in [floor.grace, floor.pat]:
         floor.also_works_on(floor.other_unit, charge, access=Access.CHARGE)
     actors = [(nurse, partial(nurses_taps, nurse), TAPS) for nurse in nurses]
-    actors += [(one, partial(charges_taps, nurses), TAPS // 2) for one in [floor.grace, floor.pat]]
+    actors += [
+        (manager, partial(charges_taps, nurses), TAPS // 2) for manager in [floor.grace, floor.pat]
+    ]
 
     answers = together(
         *(
@@ -70,7 +72,7 @@ def test_mixed_actions_end_with_no_deadlock_no_error_and_the_promises_kept(commi
         )
     )
 
-    assert max(status for hers in answers for status in hers) < 500
+    assert max(status for own in answers for status in own) < 500
     floor.work()
     promises.check_promises()
     assert Shift.objects.standing().exclude(holder=None).count() == 2 * len(nurses)

@@ -66,7 +66,7 @@ def test_of_two_clashing_claims_one_succeeds_and_the_other_stays_open(floor, sam
     for day in (TUE, THU, SAT):
         postings = [floor.post(floor.maria, day), floor.post(giver, day, "11:00-23:00", unit=unit)]
 
-        results = together(*(partial(floor.claim, floor.denise, one) for one in postings))
+        results = together(*(partial(floor.claim, floor.denise, posting) for posting in postings))
 
         assert refusal_codes(results) == [Code.OVERLAP]
         assert sorted(map(floor.status, postings)) == ["claimed", "open"]
@@ -118,7 +118,7 @@ def test_two_claims_that_break_a_limit_only_together_do_not_both_pass_unreviewed
         floor.post(floor.outsider, SUN, unit=floor.other_unit),
     ]
 
-    claims = together(*(partial(floor.claim, floor.denise, one) for one in postings))
+    claims = together(*(partial(floor.claim, floor.denise, posting) for posting in postings))
 
     assert sorted(claim.status for claim in claims) == ["held", "pending"]
 
@@ -180,7 +180,7 @@ def test_two_who_accept_trades_for_one_shift_at_once_make_one_trade(floor):
         for asked, day in [(floor.denise, FRI), (floor.linh, SAT)]
     ]
 
-    results = together(*(partial(accept_trade, by=one.asked, trade=one) for one in trades))
+    results = together(*(partial(accept_trade, by=trade.asked, trade=trade) for trade in trades))
 
     assert len(refusals(results)) == 1
     holders = {shift.holder for shift in Shift.objects.all()}
@@ -194,20 +194,20 @@ def test_an_approval_by_text_and_a_claim_on_another_unit_neither_deadlock_nor_ov
         floor.also_works_on(floor.other_unit, person)
     floor.rules(review_all=True)
     for week in range(5):
-        day, other_day = (one + timedelta(weeks=week) for one in (WED, SAT))
+        day, other_day = (first + timedelta(weeks=week) for first in (WED, SAT))
         request = floor.claim(floor.denise, floor.post(floor.maria, day))
         clashing = floor.post(floor.grace, day, "11:00-23:00", unit=floor.other_unit)
-        hers = floor.post(floor.denise, other_day, unit=floor.other_unit)
+        elsewhere = floor.post(floor.denise, other_day, unit=floor.other_unit)
         denise, maria = floor.browser(floor.denise), floor.browser(floor.maria)
 
         together(
             partial(floor.reply, floor.grace, f"APPROVE {request.request_number}"),
             partial(floor.reply, floor.grace, f"TAKE {clashing.number}"),
             partial(denise.post, f"/postings/{clashing.number}/claim/"),
-            partial(maria.post, f"/postings/{hers.number}/claim/"),
+            partial(maria.post, f"/postings/{elsewhere.number}/claim/"),
         )
 
-        holders = [floor.holder(one) for one in (request.posting, clashing, hers)]
+        holders = [floor.holder(posting) for posting in (request.posting, clashing, elsewhere)]
         assert holders == [floor.denise, floor.grace, floor.maria]
     promises.check_promises()
 

@@ -24,7 +24,7 @@ def test_twenty_race_for_three_twins_and_three_are_confirmed(floor):
     results = together(*(partial(floor.claim, nurse, twins[0]) for nurse in nurses))
 
     assert refusal_codes(results) == [Code.TAKEN] * 17
-    confirmed = {one for one in nurses for text in floor.texts(one) if "Confirmed" in text}
+    confirmed = {nurse for nurse in nurses for text in floor.texts(nurse) if "Confirmed" in text}
     assert confirmed == set(map(floor.holder, twins))
     assert sum("Confirmed" in sms.body for sms in floor.twilio.sent) == 3
 
@@ -34,7 +34,7 @@ def test_five_taps_at_once_take_one_twin(floor):
 
     together(*(partial(floor.claim, floor.denise, twins[turn % 3]) for turn in range(5)))
 
-    assert [floor.holder(one) for one in twins].count(floor.denise) == 1
+    assert [floor.holder(twin) for twin in twins].count(floor.denise) == 1
 
 
 def test_two_supervisors_float_one_nurse_to_two_units_and_one_is_told_why_not(floor):
@@ -49,11 +49,11 @@ def test_two_supervisors_float_one_nurse_to_two_units_and_one_is_told_why_not(fl
         )
     )
 
-    hers = floor.maria.shifts.standing().get()
+    floated = floor.maria.shifts.standing().get()
     [refusal] = refusals(results)
     assert refusal.code == Code.CHANGED
-    assert_names(str(refusal), ["Maria Lopez", hers.unit.name, "Wed Mar 3 7a – 7p"])
-    assert f"floated you to {hers.unit}" in floor.text(floor.maria)
+    assert_names(str(refusal), ["Maria Lopez", floated.unit.name, "Wed Mar 3 7a – 7p"])
+    assert f"floated you to {floated.unit}" in floor.text(floor.maria)
 
 
 def test_three_workers_at_the_close_award_it_once(floor):

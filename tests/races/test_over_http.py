@@ -46,7 +46,7 @@ class Race:
         return responses
 
     def winner(self, shift_id):
-        """Her phone number, having checked that she alone has a claim and a confirmation."""
+        """Return the winner's phone, after checking that nobody else won or was confirmed."""
         [(holder, taker)] = self.installation.query(
             "SELECT holder.phone, taker.phone FROM roster_shift shift"
             " JOIN staff_person holder ON holder.id = shift.holder_id"

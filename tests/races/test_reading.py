@@ -1,4 +1,4 @@
-"""Someone reads while the floor changes under her."""
+"""Someone reads while the floor changes."""
 
 import threading
 from contextlib import contextmanager
@@ -43,42 +43,42 @@ def just_after(words, change):
 
 
 def test_a_roster_is_planned_while_a_stranger_is_floated_in(floor):
-    sam, hers = floor.supervisor(), floor.shift(floor.maria, WED)
+    sam, shift = floor.supervisor(), floor.shift(floor.maria, WED)
     east, interview = floor.other_unit, interview_for(floor.other_unit, {}, on_a_page=True)
     sheets = read_text(f"name,date,start,end\nOlive Other,{WED},07:00,19:00")
 
-    with just_after('FROM "roster_listing"', lambda: float_nurse(by=sam, shift=hers, to=east)):
+    with just_after('FROM "roster_listing"', lambda: float_nurse(by=sam, shift=shift, to=east)):
         plan = plan_file(east, sheets, interview, database_now())
 
     assert plan.counts == {"added": 1}
 
 
 def test_the_grid_is_exported_as_it_was_before_a_stranger_was_floated_in(floor):
-    sam, hers, east = floor.supervisor(), floor.shift(floor.maria, WED), floor.other_unit
+    sam, shift, east = floor.supervisor(), floor.shift(floor.maria, WED), floor.other_unit
     role = role_named(east, "RN")
     post_vacancy(by=sam, unit=east, role=role, day=WED, start=time(7), end=time(19))
 
-    with just_after('FROM "staff_membership"', lambda: float_nurse(by=sam, shift=hers, to=east)):
+    with just_after('FROM "staff_membership"', lambda: float_nurse(by=sam, shift=shift, to=east)):
         sheet, _ = read_file(BytesIO(roster_workbook(east, database_now())))
 
     assert VACANT in str(sheet.rows)
 
 
-def test_a_request_for_days_off_is_weighed_while_its_shift_is_cancelled(floor):
+def test_a_request_for_days_off_is_weighed_while_its_shift_is_canceled(floor):
     set_days_off_requests(by=floor.pat, unit=floor.unit, is_on=True, closes=None)
-    hers, scheduler = floor.shift(floor.maria, WED), floor.browser(floor.pat)
+    shift, scheduler = floor.shift(floor.maria, WED), floor.browser(floor.pat)
     ask_for_days_off(by=floor.maria, unit=floor.unit, first=WED, last=WED, note="")
 
-    with just_after('FROM "roster_shift"', lambda: cancel_shift(by=floor.grace, shift=hers)):
+    with just_after('FROM "roster_shift"', lambda: cancel_shift(by=floor.grace, shift=shift)):
         assert "Maria Lopez" in scheduler.read(floor.url("days-off/"))
 
 
-def test_her_list_of_shifts_waits_for_a_change_that_is_being_made(floor):
-    hers, is_made = floor.shift(floor.maria, WED), threading.Event()
+def test_a_list_of_shifts_waits_for_a_change_that_is_being_made(floor):
+    shift, is_made = floor.shift(floor.maria, WED), threading.Event()
 
     @transaction.atomic
     def cancel():
-        cancel_shift(by=floor.grace, shift=hers)
+        cancel_shift(by=floor.grace, shift=shift)
         is_made.set()
         eventually(someone_waits_for_a_lock)
 

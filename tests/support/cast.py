@@ -21,16 +21,16 @@ class RecordedCast:
     def __init__(self):
         with transaction.atomic(), open_floor(twilio=SimpleNamespace()) as floor:
             self.now, self.inserts = database_now(), inserts_for_every_row()
-            self.attributes = pickle.dumps(vars(floor) | {"twilio": None, "traveller": None})
+            self.attributes = pickle.dumps(vars(floor) | {"twilio": None, "traveler": None})
             # Sequences do not roll back, so no later row can take one of these ids.
             transaction.set_rollback(True)
 
-    def floor(self, twilio, traveller):
+    def floor(self, twilio, traveler):
         with connection.cursor() as cursor:
             cursor.execute(self.inserts)
         caches["local"].clear()  # its keys hold ids, which are the same in every test
         floor = Floor.__new__(Floor)
-        vars(floor).update(pickle.loads(self.attributes), twilio=twilio, traveller=traveller)
+        vars(floor).update(pickle.loads(self.attributes), twilio=twilio, traveler=traveler)
         floor.set_clock(self.now)
         return floor
 

@@ -44,13 +44,13 @@ MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))
 @contextmanager
 def open_floor(twilio, kind=None):
     twilio.post = lambda url, fields, headers: Client().post(url, fields, headers=headers)
-    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveller:
-        yield (kind or Floor)(twilio, traveller)
+    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC), tick=False) as traveler:
+        yield (kind or Floor)(twilio, traveler)
 
 
 class Floor:
-    def __init__(self, twilio, traveller):
-        self.twilio, self.traveller = twilio, traveller
+    def __init__(self, twilio, traveler):
+        self.twilio, self.traveler = twilio, traveler
         self._hired = 0
         self._read = set()
         self.gather_the_cast()
@@ -187,7 +187,7 @@ class Floor:
     def set_clock(self, moment: datetime):
         """Time passes with no worker running."""
         clock.set_to(moment)
-        self.traveller.move_to(moment)
+        self.traveler.move_to(moment)
 
     def wait(self, **length):
         self.wait_until(database_now() + timedelta(**length))
@@ -224,7 +224,7 @@ class Floor:
         return Posting.with_trades.get(pk=posting.pk).status
 
     def texts(self, person):
-        """What has reached her phone since the test last looked."""
+        """What has reached the person's phone since the test last looked."""
         self.work()
         phone = getattr(person, "phone", person)
         new = [sms for sms in self.twilio.sent if sms.to == phone and sms.sid not in self._read]

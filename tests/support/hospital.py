@@ -17,7 +17,7 @@ def who_is_in(browser):
 
 
 def trail(topic):
-    return [one.says for one in AuditEntry.objects.filter(topic=topic).order_by("pk")]
+    return [entry.says for entry in AuditEntry.objects.filter(topic=topic).order_by("pk")]
 
 
 def output_of(*command):

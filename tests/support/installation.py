@@ -238,8 +238,8 @@ class Installation:
         lines = self.python(
             "from claims.staff.changes import OPERATOR\n"
             "from claims.staff.access.links import issue_link\n"
-            "for one in Membership.objects.all():\n"
-            "    print(issue_link(by=OPERATOR, member=one), one.person.name)"
+            "for member in Membership.objects.all():\n"
+            "    print(issue_link(by=OPERATOR, member=member), member.person.name)"
         ).splitlines()
         return {line.split(" ", 1)[1]: Phone(line.split()[0]) for line in lines}
 

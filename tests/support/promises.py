@@ -22,16 +22,16 @@ NAMES_ITS_HOURS = {"confirmation", "assigned", "retimed", "reminder"}
 
 
 def check_promises():
-    one_winner_and_only_she_is_confirmed()
+    one_winner_and_only_they_are_confirmed()
     nobody_is_in_two_places()
     whatever_is_on_offer_is_still_its_holders()
     every_wait_has_its_timer()
     each_latest_text_is_true()
 
 
-def one_winner_and_only_she_is_confirmed():
+def one_winner_and_only_they_are_confirmed():
     claims = list(Claim.objects.select_related("posting__shift", "in_return"))
-    winners = Counter(one.posting_id for one in claims if one.status in {"held", "pending"})
+    winners = Counter(claim.posting_id for claim in claims if claim.status in {"held", "pending"})
     assert set(winners.values()) <= {1}
     for posting in Posting.with_trades.all():
         assert (posting.status in {"claimed", "pending"}) == (posting.pk in winners)
@@ -62,9 +62,9 @@ def nobody_is_in_two_places():
     by_holder = defaultdict(list)
     for shift in Shift.objects.standing().exclude(holder=None):
         by_holder[shift.holder_id].append(shift)
-    for hers in by_holder.values():
-        for one, other in combinations(hers, 2):
-            shared = min(one.ends_at, other.ends_at) - max(one.starts_at, other.starts_at)
+    for own in by_holder.values():
+        for shift, other in combinations(own, 2):
+            shared = min(shift.ends_at, other.ends_at) - max(shift.starts_at, other.starts_at)
             assert shared.total_seconds() <= 30 * 60
 
 
@@ -105,7 +105,7 @@ def each_latest_text_is_true():
     """Of those that say whose a shift is, and have reached a phone or are about to."""
     told, now = defaultdict(list), database_now()
     shifts = Shift.objects.prefetch_related("unit").in_bulk()
-    people = {one.phone: one for one in Person.objects.filter(is_active=True)}
+    people = {person.phone: person for person in Person.objects.filter(is_active=True)}
     for text in Message.objects.filter(status__in=["sent", "queued"]).order_by("-pk"):
         says_not = bool(SAYS_NOT_WORKING.search(text.body))
         if text.recipient not in people or not (says_not or SAYS_WORKING.search(text.body)):
@@ -118,11 +118,13 @@ def each_latest_text_is_true():
             piece for piece in shifts.values() if shift.whole_id in (piece.pk, piece.piece_of)
         ]
         later = told[person, shift.whole_id]
-        whole = Span(min(one.starts_at for one in pieces), max(one.ends_at for one in pieces))
-        hers = [one for one in pieces if one.holder_id == person.pk and not one.cancelled_at]
+        whole = Span(
+            min(piece.starts_at for piece in pieces), max(piece.ends_at for piece in pieces)
+        )
+        own = [piece for piece in pieces if piece.holder_id == person.pk and not piece.cancelled_at]
         for hours in (part or whole).without(*later):
             if ahead := hours.within(Span(now, hours.ends_at)):
-                assert ahead.without(*hers) == ([ahead] if says_not else []), text.body
+                assert ahead.without(*own) == ([ahead] if says_not else []), text.body
         if (
             text.kind in NAMES_ITS_HOURS
             and not later

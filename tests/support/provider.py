@@ -39,7 +39,7 @@ class Provider:
         requests.put(f"{self.url}/users/{subject}", json=claims, timeout=30).raise_for_status()
 
     def way_back(self, browser, subject, start="/signin/hospital/", **form):
-        """She leaves for the provider and signs in there. This is where it sends her."""
+        """Sign in at the provider, and return the address that it redirects to."""
         there = browser.get(start)["Location"]
         asked = dict(parse_qsl(urlsplit(there).query))
         self.max_age = asked.get("max_age")
@@ -49,7 +49,7 @@ class Provider:
         return back if "state=" in back else f"{back}&state={asked['state']}"
 
     def sign_in(self, browser, subject, start="/signin/hospital/", **form):
-        """Returns the words of the page that she ends on."""
+        """Return the words of the page that sign-in ends on."""
         return words(browser.get(self.way_back(browser, subject, start, **form), follow=True))
 
     def _tamper(self, response):

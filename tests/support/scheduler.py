@@ -1,4 +1,4 @@
-"""A scheduler at her grid."""
+"""A scheduler who works in the grid."""
 
 import re
 from functools import partial

@@ -38,11 +38,11 @@ from tests.support.twilio import refuse
 
 def routes(resolver=None, prefix="/"):
     """Each route's pattern, with its view."""
-    for one in (resolver or get_resolver()).url_patterns:
-        if isinstance(one, URLResolver):
-            yield from routes(one, f"{prefix}{one.pattern}")
+    for route in (resolver or get_resolver()).url_patterns:
+        if isinstance(route, URLResolver):
+            yield from routes(route, f"{prefix}{route.pattern}")
         else:
-            yield f"{prefix}{one.pattern}", one.callback
+            yield f"{prefix}{route.pattern}", route.callback
 
 
 def short(pattern):
@@ -50,7 +50,7 @@ def short(pattern):
 
 
 def addresses(floor):
-    """By short pattern. Maria's shift is posted, and she is asked for a trade."""
+    """By short pattern. Maria's shift is posted, and Denise offers Maria a trade."""
     floor.qualify(floor.maria, "ACLS")
     add_need(by=floor.pat, unit=floor.unit, need=Need(2, *times(DAY), role="RN"))
     floor.shift(floor.grace, MON)
@@ -59,8 +59,8 @@ def addresses(floor):
     floor.shift(floor.linh, MON)
     away = send_home(by=floor.grace, shift=floor.shift(floor.keisha, MON, role="CNA"), on_call=True)
     posting = floor.post(floor.maria, WED, note="School play.")
-    hers, theirs = floor.shift(floor.maria, SUN), floor.shift(floor.denise, SAT)
-    trade = propose_trade(by=floor.denise, mine=theirs, theirs=hers, asked=floor.maria)
+    marias, theirs = floor.shift(floor.maria, SUN), floor.shift(floor.denise, SAT)
+    trade = propose_trade(by=floor.denise, mine=theirs, theirs=marias, asked=floor.maria)
     floor.work()
     floor.twilio.will(refuse(21614))
     floor.claim(floor.denise, floor.post(floor.linh, FRI))
@@ -73,7 +73,9 @@ def addresses(floor):
     floor.wish(floor.maria, WED, "extra", "nights")
     floor.wish(floor.maria, THU, "cannot")
     sheets = read_text(f"Name,{','.join(f'2027-03-1{n}' for n in range(5))}\nMaria Lopez,7a-7p")
-    upload = floor.unit.uploads.create(name="March.csv", sheets=[one.stored() for one in sheets])
+    upload = floor.unit.uploads.create(
+        name="March.csv", sheets=[sheet.stored() for sheet in sheets]
+    )
     lost = "4 West: Confirmed. You work Sat Mar 6 7a-7p (RN)."
     floor.unit.forgotten_texts.create(sid="SM1", person=floor.linh, sent_at=Now(), body=lost)
     make_token(by=OPERATOR, name="Payroll")
@@ -140,7 +142,7 @@ def everything_stored():
     traces = {"django_session", "cache", "staff_auditentry"}
     tables = set(connection.introspection.table_names()) - traces
     rows = dict.fromkeys(tables, "stored") | {"hospital_token": "(digest, revoked_at)"}
-    each = (f"SELECT '{table}', {rows[table]}::text FROM {table} stored" for table in tables)
+    queries = (f"SELECT '{table}', {rows[table]}::text FROM {table} stored" for table in tables)
     with connection.cursor() as cursor:
-        cursor.execute(" UNION ALL ".join(each))
+        cursor.execute(" UNION ALL ".join(queries))
         return set(cursor.fetchall())

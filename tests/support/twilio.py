@@ -53,7 +53,7 @@ class Sms:
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class Behavior:
     """What the stand-in does with one request to send a text."""
 
     takes_it: bool = True
@@ -65,28 +65,28 @@ class Behaviour:
     meanwhile: object = None  # called with the Sms before the answer goes
 
 
-ACCEPT = Behaviour()
-RATE_LIMIT = Behaviour(takes_it=False, status=429, code=20429)
-UNAVAILABLE = Behaviour(takes_it=False, status=503)
-CRASH = Behaviour(takes_it=False, status=500, code=20500)
-ACCEPT_THEN_CRASH = Behaviour(status=500, code=20500)
-DROP = Behaviour(takes_it=False, status=None)
-ACCEPT_THEN_DROP = Behaviour(status=None)
+ACCEPT = Behavior()
+RATE_LIMIT = Behavior(takes_it=False, status=429, code=20429)
+UNAVAILABLE = Behavior(takes_it=False, status=503)
+CRASH = Behavior(takes_it=False, status=500, code=20500)
+ACCEPT_THEN_CRASH = Behavior(status=500, code=20500)
+DROP = Behavior(takes_it=False, status=None)
+ACCEPT_THEN_DROP = Behavior(status=None)
 
 
 def refuse(code, status=400):
-    return Behaviour(takes_it=False, status=status, code=code)
+    return Behavior(takes_it=False, status=status, code=code)
 
 
 def fail_later(code):
-    return Behaviour(fails_later=code)
+    return Behavior(fails_later=code)
 
 
 class StandIn:
     def __init__(self):
         self.messages = []
         self.requests = self.lookups = self.connections = self.heartbeats = 0
-        self.script = deque()  # behaviours for the next requests
+        self.script = deque()  # behaviors for the next requests
         self.otherwise = lambda: ACCEPT
         self.auth_token = AUTH_TOKEN
         self.largest_page = 1000
@@ -133,8 +133,8 @@ class StandIn:
     def __exit__(self, *_):
         self.stop()
 
-    def will(self, *behaviours):
-        self.script.extend(behaviours)
+    def will(self, *behaviors):
+        self.script.extend(behaviors)
 
     @property
     def sent(self):
@@ -153,7 +153,7 @@ class StandIn:
 
     def hear_from_the_carriers(self):
         """Each text is first said to be sent, whatever becomes of it."""
-        for sms in [one for one in self.sent if one.status == "queued"]:
+        for sms in [sms for sms in self.sent if sms.status == "queued"]:
             self.call_back(sms, "sent")
             sms.status = "undelivered" if sms.fails_with else "delivered"
             sms.error_code = sms.fails_with
@@ -212,30 +212,30 @@ class _Handler(BaseHTTPRequestHandler):
         if not is_a_number:
             self.refuse_invalid_number()
             return
-        behaviour = twilio.script.popleft() if twilio.script else twilio.otherwise()
+        behavior = twilio.script.popleft() if twilio.script else twilio.otherwise()
         sms = Sms(fields["To"], fields.get("From"), fields["Body"], fields=fields)
-        sms.listed = behaviour.listed
-        sms.fails_with = behaviour.fails_later or twilio.over_t_mobiles_cap.get(sms.to)
-        if behaviour.takes_it:
+        sms.listed = behavior.listed
+        sms.fails_with = behavior.fails_later or twilio.over_t_mobiles_cap.get(sms.to)
+        if behavior.takes_it:
             twilio.take(sms)
-        if behaviour.meanwhile:
-            behaviour.meanwhile(sms)
-        time.sleep(behaviour.pause)
-        if behaviour.status is None:
+        if behavior.meanwhile:
+            behavior.meanwhile(sms)
+        time.sleep(behavior.pause)
+        if behavior.status is None:
             self.close_connection = True
-        elif behaviour.status == 201:
+        elif behavior.status == 201:
             self.answer(201, sms.as_json() | {"status": "queued"})
         else:
-            self.fail(behaviour.status, behaviour.code, f"Cannot text {sms.to}")
+            self.fail(behavior.status, behavior.code, f"Cannot text {sms.to}")
 
     def refuse_invalid_number(self):
         """An outage meets this request like any other. The script is kept for real texts."""
-        behaviour = self.server.twilio.otherwise()
-        time.sleep(behaviour.pause)
-        if behaviour.status is None:
+        behavior = self.server.twilio.otherwise()
+        time.sleep(behavior.pause)
+        if behavior.status is None:
             self.close_connection = True
-        elif behaviour.status >= 500:
-            self.fail(behaviour.status, behaviour.code, "Down")
+        elif behavior.status >= 500:
+            self.fail(behavior.status, behavior.code, "Down")
         else:
             self.fail(400, 21211, "Invalid 'To' phone number")
 
@@ -255,7 +255,7 @@ class _Handler(BaseHTTPRequestHandler):
         sid = address.path.rpartition("/")[2].removesuffix(".json")
         if address.path.endswith("/Messages.json"):
             query = dict(parse_qsl(address.query))
-            found = [one for one in messages if one.listed and query.get("To", one.to) == one.to]
+            found = [sms for sms in messages if sms.listed and query.get("To", sms.to) == sms.to]
             found = [sms for sms in found if query.get("From", sms.sender) == sms.sender]
             first = int(query.get("PageToken", 0))
             end = first + min(int(query.get("PageSize", 50)), self.server.twilio.largest_page)
@@ -264,7 +264,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(
                 200, {"messages": page, "next_page_uri": following if found[end:] else None}
             )
-        elif found := [one for one in messages if one.sid == sid]:
+        elif found := [sms for sms in messages if sms.sid == sid]:
             self.answer(200, found[0].as_json())
         else:
             self.fail(404, 20404, "Not found")

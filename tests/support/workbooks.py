@@ -19,7 +19,9 @@ CALC = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
 def xlsx(rows=None, *, merged=(), hidden=(), **sheets):
     out = BytesIO()
     with Workbook(out, {"in_memory": True}) as workbook:
-        formats = {kind: workbook.add_format({"num_format": one}) for kind, one in FORMATS.items()}
+        formats = {
+            kind: workbook.add_format({"num_format": pattern}) for kind, pattern in FORMATS.items()
+        }
         for name, its_rows in (sheets or {"Sheet1": rows}).items():
             sheet = workbook.add_worksheet(name)
             if name in hidden:

@@ -80,7 +80,7 @@ RULES = {
 VIEWABLE = [
     "/house/",
     "/schedule/",
-    *(f"/units/*/{one}" for one in ["schedule/", "history/", "report/", "hours/"]),
+    *(f"/units/*/{page}" for page in ["schedule/", "history/", "report/", "hours/"]),
     *(f"/units/*/{name}.csv" for name in ["roster", "to-enter", "report", "hours"]),
 ]
 RANKS = [Access.NURSE, Access.CHARGE, Access.SCHEDULER, HOUSE, ADMIN]
@@ -92,7 +92,9 @@ RULE_OF = {
 GUARDED = [route for route, rule in RULE_OF.items() if rule not in {PUBLIC, TOKEN}]
 # These name something of one unit's.
 OURS = [
-    one for one in GUARDED if "*" in one and not one.startswith(("/days/", "/signup/", "/house/"))
+    route
+    for route in GUARDED
+    if "*" in route and not route.startswith(("/days/", "/signup/", "/house/"))
 ]
 FOR_TOKENS = RULES[TOKEN].split()
 
@@ -112,7 +114,11 @@ def answers(browser, site, routes):
 
 
 def others_than(expected, found):
-    return {key: one.status_code for key, one in found.items() if one.status_code not in expected}
+    return {
+        key: response.status_code
+        for key, response in found.items()
+        if response.status_code not in expected
+    }
 
 
 def test_every_route_states_its_rule_and_it_is_the_one_intended():
@@ -129,21 +135,21 @@ def test_a_view_that_states_no_rule_is_closed_to_everyone(floor):
 def test_a_stranger_is_sent_to_sign_in(floor, site):
     found = answers(floor.browser(), site, GUARDED)
 
-    assert {one["Location"].partition("?")[0] for one in found.values()} == {"/signin/"}
+    assert {response["Location"].partition("?")[0] for response in found.values()} == {"/signin/"}
 
 
-def test_so_is_a_leaver_whatever_she_was_and_however_she_was_signed_in(floor, site):
+def test_so_is_a_leaver_whatever_their_access_and_however_they_signed_in(floor, site):
     browser, feed = floor.browser(floor.grace), f"/feed/{floor.grace.feed_token}/shifts.ics"
     deactivate(by=floor.pat, member=floor.member(floor.grace))
 
     found = answers(browser, site, GUARDED)
 
-    assert {one["Location"].partition("?")[0] for one in found.values()} == {"/signin/"}
+    assert {response["Location"].partition("?")[0] for response in found.values()} == {"/signin/"}
     assert browser.get(feed).status_code == 404
 
 
 @pytest.mark.parametrize("access", [Access.NURSE, Access.CHARGE, Access.SCHEDULER])
-def test_what_is_above_her_access_is_refused(floor, site, access):
+def test_what_is_above_a_persons_access_is_refused(floor, site, access):
     above = [route for route in GUARDED if RANKS.index(RULE_OF[route]) > RANKS.index(access)]
 
     found = answers(floor.browser(floor.hire("Nina New", access=access)), site, above)
@@ -172,7 +178,7 @@ def test_hospital_wide_access_opens_another_units_pages_up_to_its_level(
 def test_view_only_access_opens_a_few_pages_with_no_phone_or_reason_for_absence(floor, site):
     record_sick_call(by=floor.grace, shift=floor.shift(floor.keisha, FRI, role="CNA"))
     browser = floor.browser(floor.supervisor(level="view"))
-    closed = [one for one in GUARDED if RULE_OF[one] != Access.NURSE or one in OURS]
+    closed = [route for route in GUARDED if RULE_OF[route] != Access.NURSE or route in OURS]
 
     found = answers(browser, site, {*closed, *VIEWABLE})
 
@@ -190,7 +196,7 @@ def test_a_token_opens_no_page_and_a_session_opens_no_route_for_programs(floor, 
 
     pages = answers(program, site, GUARDED)
 
-    assert {one["Location"].partition("?")[0] for one in pages.values()} == {"/signin/"}
+    assert {response["Location"].partition("?")[0] for response in pages.values()} == {"/signin/"}
     assert others_than({401}, answers(administrator, site, FOR_TOKENS)) == {}
     assert others_than({401}, answers(floor.browser(), site, FOR_TOKENS)) == {}
 
@@ -271,7 +277,7 @@ def test_a_nurse_is_never_shown_a_colleagues_phone_number(floor, site):
 
 @pytest.mark.logs_errors
 def test_get_and_head_change_nothing_send_nothing_and_spend_no_link(floor, site):
-    browsers = [floor.browser(one) for one in [None, floor.maria, floor.linh, floor.pat]]
+    browsers = [floor.browser(person) for person in [None, floor.maria, floor.linh, floor.pat]]
     before = everything_stored()
 
     for browser in browsers:

@@ -63,7 +63,9 @@ def test_a_day_says_who_is_on_who_is_in_charge_and_what_is_open(floor):
     record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, WED), reason="Migraine.")
     floor.post(floor.linh, THU)
 
-    denise, linh = (floor.browser(one).read(f"/days/{WED}/") for one in (floor.denise, floor.linh))
+    denise, linh = (
+        floor.browser(nurse).read(f"/days/{WED}/") for nurse in (floor.denise, floor.linh)
+    )
 
     assert "On with you, Wed 7p – Thu 7a" in denise
     assert denise.index("On with you") < denise.index(

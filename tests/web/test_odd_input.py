@@ -26,20 +26,20 @@ class Forms(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        one = dict(attributes)
-        name, kind = one.get("name"), one.get("type")
+        given = dict(attributes)
+        name, kind = given.get("name"), given.get("type")
         if tag == "form":
             self.fields = {}
-            if one.get("method") == "post":
-                self.found.setdefault(one.get("action", self.address), self.fields)
+            if given.get("method") == "post":
+                self.found.setdefault(given.get("action", self.address), self.fields)
         elif tag == "select":
             self.select = name
         elif tag == "option" and self.select:
-            if "selected" in one or not self.fields.get(self.select):
-                self.fields[self.select] = one["value"]
+            if "selected" in given or not self.fields.get(self.select):
+                self.fields[self.select] = given["value"]
         elif name and name != "csrfmiddlewaretoken" and kind != "file":
-            typed = PLAUSIBLE.get(kind, "Some words") if "required" in one else ""
-            self.fields.setdefault(name, one.get("value") or typed)
+            typed = PLAUSIBLE.get(kind, "Some words") if "required" in given else ""
+            self.fields.setdefault(name, given.get("value") or typed)
 
     def handle_endtag(self, tag):
         self.select = None if tag == "select" else self.select

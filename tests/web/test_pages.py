@@ -23,7 +23,7 @@ def freshness(response):
     return re.search(r'data-freshness="([^"]+)"', response.text)[1]
 
 
-def test_a_card_says_what_it_does_to_her_week(floor):
+def test_a_card_says_what_it_does_to_the_nurses_week(floor):
     for day in (MON, TUE, THU):
         floor.shift(floor.denise, day)
     floor.post(floor.maria, SAT)
@@ -31,7 +31,7 @@ def test_a_card_says_what_it_does_to_her_week(floor):
     assert "36 h → 48 h, adds 8 h overtime" in floor.browser(floor.denise).read("/")
 
 
-def test_what_she_cannot_take_is_folded_below_with_its_reason_and_no_button(floor):
+def test_what_a_nurse_cannot_take_is_folded_below_with_its_reason_and_no_button(floor):
     posting = floor.post(floor.maria)
 
     response = floor.browser(floor.keisha).get("/")
@@ -236,7 +236,7 @@ def test_a_poll_cannot_be_used_to_read_another_units_posting(floor):
     assert "Maria" not in floor.browser(floor.outsider).get("/", shown, headers=HTMX).text
 
 
-def test_my_shifts_shows_what_she_picked_up_and_not_what_she_gave_away(floor):
+def test_my_shifts_shows_what_was_picked_up_and_not_what_was_given_away(floor):
     floor.claim(floor.denise, floor.post(floor.maria))
 
     assert "Picked up from Maria Lopez" in floor.browser(floor.denise).read("/mine/")
@@ -292,7 +292,7 @@ def test_a_new_vacancy_starts_out_in_the_commonest_role(floor):
     assert f'value="{aide.role_id}" class="toggles" required id="id_role_1" checked' in page.text
 
 
-def test_a_withdrawn_vacancy_is_still_a_hole_until_it_is_cancelled(floor):
+def test_a_withdrawn_vacancy_is_still_a_gap_until_it_is_canceled(floor):
     vacancy = floor.vacancy(FRI)
     browser = floor.browser(floor.grace)
     browser.tap(f"/postings/{vacancy.number}/withdraw/")
@@ -313,7 +313,7 @@ def test_without_twilio_texts_go_to_the_console_and_the_board_says_so(floor, set
     assert "Twilio is not set up" in floor.browser(floor.grace).read("/board/")
 
 
-def test_a_card_that_she_has_undone_still_warns_of_its_overtime(floor):
+def test_a_card_whose_claim_was_undone_still_warns_of_its_overtime(floor):
     for day in [MON, TUE, THU]:
         floor.shift(floor.denise, day)
     posting = floor.post(floor.maria, FRI)

@@ -1,4 +1,4 @@
-"""She sees her own sheet as it was read, corrects it, and is not asked again next month."""
+"""A scheduler sees a sheet as it was read, corrects it, and is not asked again next month."""
 
 import re
 
@@ -120,12 +120,12 @@ class TestNextMonth:
         first = Scheduler(floor, rows.format("Huddle 2"))
         say(first, {"row:3": "ignored"}), first.publish_form()()
 
-        same, other = (Scheduler(floor, rows.format(one)) for one in ("Huddle 2", "7p-7a"))
+        same, other = (Scheduler(floor, rows.format(cell)) for cell in ("Huddle 2", "7p-7a"))
 
         assert "Nothing would change" in same.browser.read(same.url)
         assert NAMELESS_ROW in other.browser.read(other.url)
 
-    def test_a_day_that_she_ignored_is_read_when_it_has_shifts(self, floor):
+    def test_an_ignored_day_is_read_when_it_has_shifts(self, floor):
         june = Scheduler(floor, "June 2027\nName,28,29,30,31\nMaria Lopez,7a-7p,,,")
         say(june, {"column:5": "ignored"}), june.publish_form()()
 
@@ -142,7 +142,7 @@ class TestNextMonth:
         assert "publish/" not in other.browser.get(other.url).text
         assert "publish/" in say(other, {"layout:checked": "yes"}).text
 
-    def test_she_can_have_her_corrections_forgotten(self, floor, march):
+    def test_a_scheduler_can_have_their_corrections_forgotten(self, floor, march):
         march.publish_form()()
         april = Scheduler(floor, APRIL)
 

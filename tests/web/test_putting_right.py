@@ -45,14 +45,14 @@ class TestATapActsOnWhatWasShown:
 
         assert floor.holder(posting) == floor.linh
 
-    def test_a_flag_that_needs_a_reason_shows_before_she_submits(self, floor, grace):
+    def test_a_flag_that_needs_a_reason_shows_before_the_form_is_sent(self, floor, grace):
         floor.shift(floor.denise, TUE, NIGHT)
         path = f"/shifts/{floor.shift(floor.maria).pk}/assign/"
 
         assert "Denise Carter · needs an override" in grace.read(path)
         assert "Give a reason below" in grace.read(f"{path}?to={floor.denise.pk}")
 
-    def test_a_ticked_card_keeps_its_place_and_can_be_undone(self, floor, grace):
+    def test_a_checked_card_keeps_its_place_and_can_be_undone(self, floor, grace):
         first, second = floor.post(floor.maria, WED), floor.post(floor.maria, FRI)
         floor.claim(floor.denise, first), floor.claim(floor.denise, second)
         path, action = floor.url("to-enter/"), floor.url(f"to-enter/{first.shift_id}/")
@@ -73,7 +73,7 @@ class TestWorkedHours:
     def path(self, floor):
         return f"/shifts/{floor.shift(floor.maria, MON).pk}/"
 
-    def test_cancelling_leaves_the_morning(self, floor, grace, path):
+    def test_canceling_leaves_the_morning(self, floor, grace, path):
         tap(grace, path, f"{path}cancel/")
         assert floor.roster() == [self.MORNING]
 
@@ -161,7 +161,7 @@ class TestMistakes:
             "Maria Lopez: Sat Mar 6 7a – 7p",
         ]
 
-    def test_leave_over_her_shifts_offers_to_vacate_them(self, floor, grace):
+    def test_time_off_over_shifts_offers_to_vacate_them(self, floor, grace):
         post_shift(by=floor.maria, shift=floor.shift(floor.maria, WED))
         floor.shift(floor.maria, SAT)
         path = floor.url(f"staff/{floor.member(floor.maria).pk}/")
@@ -185,7 +185,7 @@ def test_an_old_undo_gives_back_no_other_hours_than_it_showed(floor):
     assert floor.roster() == ["Denise Carter: Wed Mar 3 7a – 7p"]
 
 
-def test_a_denial_and_its_reason_stay_on_her_page(floor):
+def test_a_denial_and_its_reason_stay_on_the_takers_page(floor):
     floor.rules(review_all=True)
     claim = floor.claim(floor.denise, floor.post(floor.maria))
 

@@ -21,13 +21,13 @@ def test_a_nurse_reads_who_works_but_not_why_others_are_off_or_their_hours(floor
     for nurse in (floor.maria, floor.denise):
         set_leave(by=floor.grace, member=floor.member(nurse), first=SAT, last=SAT, on_leave=True)
 
-    hers, the_charges = (
-        floor.browser(one).read("/schedule/") for one in (floor.maria, floor.grace)
+    marias, graces = (
+        floor.browser(person).read("/schedule/") for person in (floor.maria, floor.grace)
     )
 
-    assert "Open shiftsRN D 7a–7pMaria LopezD 7a–7ptime off12" in hers
-    assert "Denise CarterN 7p–7a CNA" in hers
-    assert "Denise CarterN 7p–7atime off12" in the_charges
+    assert "Open shiftsRN D 7a–7pMaria LopezD 7a–7ptime off12" in marias
+    assert "Denise CarterN 7p–7a CNA" in marias
+    assert "Denise CarterN 7p–7atime off12" in graces
 
 
 def test_only_schedulers_see_an_edit_until_it_is_published_with_one_text_each(floor, pat, sam):
@@ -58,7 +58,7 @@ def test_only_schedulers_see_an_edit_until_it_is_published_with_one_text_each(fl
     assert not DraftShift.objects.exists()
 
 
-def test_she_can_change_her_mind(floor, pat):
+def test_a_scheduler_can_change_their_mind(floor, pat):
     floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
 
     pat.add(floor.linh, WED), pat.do("remove", floor.linh, WED)
@@ -71,7 +71,7 @@ def test_she_can_change_her_mind(floor, pat):
     assert "The draft has no changes" in pat.browser.read(pat.review)
 
 
-def test_hours_that_she_takes_away_and_gives_back_are_no_news(floor, pat):
+def test_hours_that_are_taken_away_and_given_back_are_no_news(floor, pat):
     floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
     pat.do("remove", floor.maria, WED), pat.add(floor.maria, WED)
     pat.move(floor.maria, THU, to=floor.denise), pat.add(floor.maria, THU)
@@ -81,7 +81,7 @@ def test_hours_that_she_takes_away_and_gives_back_are_no_news(floor, pat):
 
 
 @pytest.mark.parametrize("has_other_news", [False, True])
-def test_she_is_told_if_that_closes_her_posting(floor, pat, has_other_news):
+def test_the_nurse_is_told_if_that_closes_their_posting(floor, pat, has_other_news):
     floor.post(floor.maria, THU), floor.clear_texts()
     pat.move(floor.maria, THU, to=floor.denise), pat.add(floor.maria, THU)
     if has_other_news:
@@ -158,7 +158,7 @@ def test_a_pattern_is_copied_around_leave_and_shifts_and_only_once(floor, pat):
     ]
 
 
-def test_an_open_shift_is_offered_with_one_tick(floor, pat):
+def test_an_open_shift_is_offered_with_one_checkbox(floor, pat):
     pat.add(None, WED)
 
     pat.browser.post(pat.review, pat.browser.form(pat.review, pat.review) | {"offer-open": "on"})
@@ -166,7 +166,7 @@ def test_an_open_shift_is_offered_with_one_tick(floor, pat):
     assert Posting.with_trades.get().shift.holder is None
 
 
-def test_a_later_file_keeps_what_she_changed_here(floor, pat):
+def test_a_later_file_keeps_the_schedulers_edits(floor, pat):
     roster = "Name,2027-03-03,2027-03-04\nMaria Lopez,7a-7p,7a-7p"
     floor.publish(roster)
     pat.move(floor.maria, WED, to=floor.denise), pat.do("remove", floor.maria, THU)
@@ -185,7 +185,7 @@ def test_an_open_shift_can_be_given_another_role(floor, pat):
     assert Shift.objects.standing().get(pk=shift.pk).role == cna
 
 
-def test_publishing_brings_her_back_to_the_weeks_that_she_was_in(floor, pat):
+def test_publishing_returns_to_the_weeks_that_were_shown(floor, pat):
     pat.add(floor.linh, WED.replace(month=5, day=5))
     grid = pat.browser.get(floor.url("schedule/?from=2027-05-02")).text
     review = re.search(r'href="([^"]+)">Review', grid)[1]

@@ -18,7 +18,9 @@ class TestMeanwhile:
             ("file", ["Linh Nguyễn: Wed Mar 3 7a – 7p"]),
         ],
     )
-    def test_a_swap_of_a_shift_that_she_changed_is_put_to_her(self, floor, pat, side, roster):
+    def test_the_scheduler_is_asked_about_an_edited_shift_that_was_swapped(
+        self, floor, pat, side, roster
+    ):
         posting = floor.post(floor.maria, WED)
         pat.move(floor.maria, WED, to=floor.linh)
         publish = pat.ready_to_publish()
@@ -36,7 +38,7 @@ class TestMeanwhile:
             ("file", ["Vacant: Wed Mar 3 7a – 7p", "Denise Carter: Wed Mar 3 11a – 11p"]),
         ],
     )
-    def test_so_is_a_claim_that_her_edit_would_overlap(self, floor, pat, side, roster):
+    def test_so_is_a_claim_that_the_edit_would_overlap(self, floor, pat, side, roster):
         floor.shift(floor.linh, THU)
         pat.move(floor.linh, THU, to=floor.denise, on=WED, hours="11:00-23:00")
         floor.claim(floor.denise, floor.post(floor.maria, WED))
@@ -113,7 +115,9 @@ class TestMeanwhile:
 
         assert Shift.objects.standing().get().holder == floor.maria
 
-    def test_she_is_told_of_an_edit_that_such_a_shift_leaves_no_room_for(self, floor, pat):
+    def test_the_scheduler_is_told_of_an_edit_that_such_a_shift_leaves_no_room_for(
+        self, floor, pat
+    ):
         pat.add(floor.denise, WED, "11:00-23:00")
         floor.claim(floor.denise, floor.post(floor.maria, WED))
         floor.wait_until(floor.at(WED, "08:00"))
@@ -167,7 +171,7 @@ class TestMeanwhile:
             "Maria Lopez: Sat Mar 6 7a – 7p",
         ]
 
-    def test_no_shift_is_removed_to_make_room_for_an_edit_that_she_gives_up(self, floor, pat):
+    def test_no_shift_is_removed_to_make_room_for_an_abandoned_edit(self, floor, pat):
         floor.shift(floor.maria, WED, "07:00-15:00"), floor.shift(floor.linh, FRI)
         pat.move(floor.maria, WED, on=THU), pat.move(floor.linh, FRI, to=floor.maria, on=WED)
         floor.claim(floor.maria, floor.post(floor.denise, THU, "11:00-19:00"))
@@ -198,7 +202,7 @@ class TestMeanwhile:
         assert "1/2short" in page
         assert "2/2" not in page
 
-    def test_the_grid_says_that_a_shift_which_she_removed_has_been_swapped(self, floor, pat):
+    def test_the_grid_says_that_a_removed_shift_has_been_swapped(self, floor, pat):
         posting = floor.post(floor.maria, WED)
         assert "have changed since" not in pat.do("remove", floor.maria, WED)
 

@@ -41,7 +41,7 @@ def sign_in(floor, person, **fields):
 
 
 @pytest.mark.parametrize("typed", ["(202) 555-0101", "202.555.0101", " 1-202-555-0101 "])
-def test_a_code_by_text_signs_her_in_however_she_types_her_number(floor, typed):
+def test_a_texted_code_works_however_the_number_is_typed(floor, typed):
     browser = floor.browser()
     ask_for_code(browser, typed)
 
@@ -151,7 +151,7 @@ def test_signing_out_ends_the_session(floor):
     assert not is_signed_in(browser)
 
 
-def test_a_new_phone_ends_her_sessions_and_the_code_sent_to_the_old_one(floor):
+def test_a_new_phone_ends_sessions_and_the_code_sent_to_the_old_one(floor):
     signed_in, halfway = sign_in(floor, floor.maria), floor.browser()
     ask_for_code(halfway, floor.maria.phone)
     code = code_for(floor, floor.maria)
@@ -171,7 +171,7 @@ def test_a_leaver_gets_no_code(floor):
     assert floor.texts(floor.maria) == []
 
 
-def test_her_first_visit_shows_her_choices_and_the_terms_without_blocking_anything(floor):
+def test_a_first_visit_shows_the_choices_and_the_terms_without_blocking_anything(floor):
     posting = floor.post(floor.maria)
     browser = floor.browser(floor.choose(floor.denise, welcomed=False))
 
@@ -210,7 +210,7 @@ def test_of_many_guesses_at_once_only_three_are_judged(committed_floor):
     assert not is_signed_in(browser)
 
 
-def test_the_tick_for_a_shared_computer_outlasts_wrong_codes_and_the_session(floor):
+def test_the_checkbox_for_a_shared_computer_outlasts_wrong_codes_and_the_session(floor):
     browser = floor.browser()
     ask_for_code(browser, floor.maria.phone, shared="on")
 
@@ -259,7 +259,7 @@ def test_a_link_dies_when_its_owner_gains_access(floor, made_by_the_first_releas
     assert floor.browser().post(link).status_code == 410
 
 
-def test_a_new_phone_ends_her_calendar_link(floor):
+def test_a_new_phone_ends_the_calendar_link(floor):
     feed = f"/feed/{floor.maria.feed_token}/shifts.ics"
 
     change_phone(by=floor.grace, member=floor.member(floor.maria), phone="+12025550190")
@@ -274,8 +274,8 @@ def recovery_code_on(page):
 def test_set_up_gives_a_recovery_code_that_works_once(db):
     browser = Browser()
     unit = {"name": "4 West", "timezone": "UTC", "phone_region": "US"}
-    she = {"your_name": "Pat", "your_phone": "000-000-0000", "your_role": "RN"}
-    page = browser.tap(setup_link(), unit | she)
+    scheduler = {"your_name": "Pat", "your_phone": "000-000-0000", "your_role": "RN"}
+    page = browser.tap(setup_link(), unit | scheduler)
     code = recovery_code_on(page)
     assert "is not a real phone number" in page
     assert code not in browser.read("/manage/")
@@ -301,7 +301,7 @@ def test_a_new_recovery_code_or_a_new_phone_ends_the_last(floor):
     )
 
 
-def test_correcting_her_own_number_gives_her_a_new_recovery_code(floor):
+def test_correcting_their_own_number_gives_a_scheduler_a_new_recovery_code(floor):
     pat, member = floor.browser(floor.pat), floor.member(floor.pat)
     pat.tap("/me/recovery-code/")
     form = {"name": floor.pat.name, "phone": "202-555-0190", "role": "RN", "access": member.access}
@@ -311,7 +311,7 @@ def test_correcting_her_own_number_gives_her_a_new_recovery_code(floor):
     assert "now used up" in floor.browser().tap("/signin/recover/", {"code": code})
 
 
-def test_she_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, settings):
+def test_a_scheduler_is_warned_of_codes_and_invitations_that_can_reach_nobody(floor, settings):
     settings.PUBLIC_URL = "http://127.0.0.1:8000"
     settings.SENDERS = {"sms": "notifications.channels.sms.console.ConsoleSender"}
     pat = floor.browser(floor.pat)

@@ -36,14 +36,14 @@ def half_taken(floor, small_hours):
 
 
 class TestAPartOfAPart:
-    def test_its_poster_sees_who_took_what_and_what_is_still_hers(self, floor, half_taken):
+    def test_its_poster_sees_who_took_what_and_what_they_still_work(self, floor, half_taken):
         page = left_open(floor, floor.maria, half_taken)
         assert "Denise Carter works Thu 3a – 5a. Thu 5a – 7a is posted. Still yours until" in page
         assert "Shifts you gave away Thu Mar 4 3a – 5a Denise Carter works it" in mine(
             floor, floor.maria
         )
 
-    def test_her_page_of_the_shift_leads_with_what_she_still_works(
+    def test_the_shifts_page_leads_with_what_the_nurse_still_works(
         self, floor, small_hours, half_taken
     ):
         page = floor.browser(floor.maria).read(f"/shifts/{small_hours.shift_id}/")
@@ -115,14 +115,14 @@ def test_a_shift_under_way_offers_only_what_is_left(floor):
     assert "7a – 8a" not in floor.browser(floor.denise).read(f"/postings/{posting.pk}/parts/")
 
 
-def test_its_poster_sees_whom_she_named(floor):
+def test_its_poster_sees_whom_they_named(floor):
     post_shift(by=floor.maria, shift=floor.shift(floor.maria), only_to=[floor.linh, floor.denise])
 
     for page in [left_open(floor, floor.maria), mine(floor, floor.maria)]:
         assert "Posted to Denise Carter, Linh Nguyễn." in page
 
 
-def test_a_shift_that_was_claimed_and_then_cancelled_says_so(floor):
+def test_a_shift_that_was_claimed_and_then_canceled_says_so(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
     cancel_shift(by=floor.grace, shift=posting.shift)
@@ -166,8 +166,8 @@ class TestTrades:
         posting = floor.post(floor.linh, FRI)
         floor.claim(floor.denise, posting)
         posting.shift.refresh_from_db()
-        hers = floor.shift(floor.maria, WED)
-        trade = propose_trade(by=floor.maria, mine=hers, theirs=posting.shift, asked=floor.denise)
+        marias = floor.shift(floor.maria, WED)
+        trade = propose_trade(by=floor.maria, mine=marias, theirs=posting.shift, asked=floor.denise)
 
         accept_trade(by=floor.denise, trade=trade)
 
@@ -223,7 +223,7 @@ class TestNewTimes:
         assert "Canceled" not in page
         assert floor.text(floor.maria).endswith("It is still posted.")
 
-    def test_an_undo_that_comes_after_them_says_that_it_is_still_hers(self, floor):
+    def test_an_undo_that_comes_after_them_says_that_the_claim_stands(self, floor):
         posting = floor.post(floor.maria)
         floor.claim(floor.denise, posting)
         shift = floor.denise.shifts.get()

@@ -28,7 +28,7 @@ def board_count(browser, path):
     return "".join(re.findall(r'class="count urgent">(\d+)<', tabs))
 
 
-def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_all_of_hers(floor):
+def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_covers_all_boards(floor):
     floor.also_works_on(floor.other_unit, floor.grace, access=Access.CHARGE)
     floor.vacancy(WED), floor.vacancy(FRI)
     floor.shift(None, unit=floor.other_unit)
@@ -37,10 +37,10 @@ def test_on_a_units_page_the_boards_count_is_that_units_and_elsewhere_all_of_her
     assert board_count(grace, "/me/") == "3"
     assert [board_count(grace, floor.url(page)) for page in ["board/", "history/"]] == ["2", "2"]
     assert [board_count(grace, east + page) for page in ["board/", "history/"]] == ["1", "1"]
-    assert "4 West 25 East" in grace.read(east + "board/")  # the switch counts her other board
+    assert "4 West 25 East" in grace.read(east + "board/")  # the switch counts the other board
 
 
-def test_a_supervisor_does_not_see_her_own_boards_count_under_another_units_name(floor):
+def test_a_supervisor_does_not_see_their_own_boards_count_under_another_units_name(floor):
     floor.choose(floor.grace, house_access=Access.CHARGE)
     floor.vacancy()
     grace = floor.browser(floor.grace)

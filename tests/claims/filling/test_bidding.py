@@ -34,7 +34,7 @@ def all_bid(floor, posting, nurses):
     floor.wait_until(floor.at(MON, "11:00"))
 
 
-def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, posting, record):
+def test_the_most_senior_bidder_wins_though_they_bid_last(floor, by_seniority, posting, record):
     maria, denise, linh = by_seniority
     floor.choose(linh, wants_offers=True)
     assert "Bids close Mon Mar 1 11a. Reply TAKE" in floor.text(linh)
@@ -50,7 +50,7 @@ def test_the_most_senior_hand_wins_though_it_came_last(floor, by_seniority, post
     decide_bids.run(number=posting.number)
 
     assert floor.holder(posting) == maria
-    assert [one.to for one in floor.twilio.sent if "Confirmed" in one.body] == [maria.phone]
+    assert [sms.to for sms in floor.twilio.sent if "Confirmed" in sms.body] == [maria.phone]
     for loser in (denise, linh):
         assert "You did not get Fri Mar 5 7a-7p. The shift went to someone" in floor.text(loser)
     rows = record(posting, "raised a hand", "declined", "awarded", "not chosen")
@@ -94,11 +94,11 @@ def test_a_sick_call_for_days_ahead_is_open_for_bids_like_any_vacancy(floor, pos
 def test_an_urgent_sick_call_and_a_nurses_posting_stay_first_come(floor, posting):
     sick = record_sick_call(by=floor.grace, shift=floor.shift(floor.maria, TUE))
 
-    for one in (sick, floor.post(floor.maria, WED)):
-        assert floor.claim(floor.linh, one).status == "held"
+    for open_posting in (sick, floor.post(floor.maria, WED)):
+        assert floor.claim(floor.linh, open_posting).status == "held"
 
 
-def test_with_no_hands_it_becomes_first_come_and_an_old_bid_button_says_so(floor, posting):
+def test_with_no_bids_it_becomes_first_come_and_an_old_bid_button_says_so(floor, posting):
     linh, path = floor.browser(floor.linh), f"/postings/{posting.number}/claim/"
     form = linh.form("/", path)
     floor.wait(hours=2)
@@ -119,7 +119,7 @@ def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posti
     assert floor.holder(posting) == floor.linh
 
 
-def test_a_hand_is_for_the_whole_shift_once_and_can_be_lowered(floor, posting):
+def test_a_bid_is_for_the_whole_shift_once_and_can_be_withdrawn(floor, posting):
     with refused(Code.NOT_OFFERED, saying="only bid on the whole shift"):
         floor.claim(floor.maria, posting, part=floor.span(FRI, "07:00-11:00"))
     floor.claim(floor.maria, posting)
@@ -137,7 +137,7 @@ def test_a_hand_is_for_the_whole_shift_once_and_can_be_lowered(floor, posting):
     assert floor.texts(floor.maria) == []
 
 
-def test_a_hand_that_no_longer_passes_the_rules_is_told_why(floor, by_seniority, posting):
+def test_a_bidder_who_no_longer_passes_the_rules_is_told_why(floor, by_seniority, posting):
     floor.claim(floor.maria, posting)
     floor.shift(floor.maria, THU, NIGHT)
 
@@ -147,7 +147,7 @@ def test_a_hand_that_no_longer_passes_the_rules_is_told_why(floor, by_seniority,
     assert "You did not get Fri Mar 5 7a-7p. 24 h straight" in floor.text(floor.maria)
 
 
-def test_winning_drops_her_hands_on_shifts_that_clash(floor, posting, record):
+def test_winning_drops_the_nurses_bids_on_shifts_that_clash(floor, posting, record):
     floor.wait(minutes=30)
     later = floor.vacancy(FRI, "11:00-23:00")
     floor.claim(floor.maria, later), floor.claim(floor.linh, later)
@@ -162,7 +162,7 @@ def test_winning_drops_her_hands_on_shifts_that_clash(floor, posting, record):
     assert len(floor.texts(floor.maria)) == 1
 
 
-def test_a_sleeper_can_undo_until_ten_minutes_after_she_wakes(floor, by_seniority, posting):
+def test_a_sleeper_can_undo_until_ten_minutes_after_waking(floor, by_seniority, posting):
     for nurse in (floor.maria, floor.denise):
         floor.shift(nurse, LAST_SUNDAY, NIGHT)
 
@@ -176,7 +176,7 @@ def test_a_sleeper_can_undo_until_ten_minutes_after_she_wakes(floor, by_seniorit
     assert floor.holder(posting) is None
 
 
-def test_after_an_undo_it_is_held_for_each_next_hand_in_turn(floor, by_seniority, posting):
+def test_after_an_undo_it_is_held_for_each_next_bidder_in_turn(floor, by_seniority, posting):
     maria, denise, linh = by_seniority
     floor.choose(floor.grace, wants_offers=True)
     all_bid(floor, posting, by_seniority)
@@ -193,7 +193,7 @@ def test_after_an_undo_it_is_held_for_each_next_hand_in_turn(floor, by_seniority
     assert "Reserved for you until" in floor.browser(denise).read("/")
     floor.wait(minutes=30)
     assert "reserved for you until Mon Mar 1 12p" in floor.text(linh)
-    assert not [one for one in floor.texts(floor.grace) if "TAKE" in one]
+    assert not [text for text in floor.texts(floor.grace) if "TAKE" in text]
     floor.reply(linh, f"NO {posting.number}")
     assert "is open again. Reply TAKE" in floor.text(floor.grace)
     assert floor.claim(floor.grace, posting).status == "held"
@@ -215,7 +215,7 @@ def test_a_winner_who_needs_review_waits_and_if_denied_the_next_can_take_it(floo
     assert floor.texts(floor.linh) == []
 
 
-def test_twins_share_their_hands_and_close_together(floor, by_seniority, posting):
+def test_twins_share_their_bids_and_close_together(floor, by_seniority, posting):
     maria, denise, linh = by_seniority
     floor.claim(linh, posting)
     floor.wait(minutes=30)
@@ -227,7 +227,7 @@ def test_twins_share_their_hands_and_close_together(floor, by_seniority, posting
     assert "You did not get" in floor.text(linh)
 
 
-def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
+def test_bidders_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
     other = floor.vacancy(SAT)
     floor.claim(floor.maria, posting), floor.claim(floor.maria, other)
     floor.claim(floor.linh, other)
@@ -244,7 +244,7 @@ def test_hands_are_told_if_it_is_withdrawn_or_given_to_someone(floor, posting):
     assert "put you on" in floor.text(floor.linh)
 
 
-def test_lowering_a_hand_from_an_old_page_does_not_give_back_a_win(floor, posting):
+def test_withdrawing_a_bid_from_an_old_page_does_not_give_back_a_win(floor, posting):
     maria, path = floor.browser(floor.maria), f"/postings/{posting.number}/undo/"
     floor.claim(floor.maria, posting)
     form = maria.form("/", path)
@@ -254,7 +254,7 @@ def test_lowering_a_hand_from_an_old_page_does_not_give_back_a_win(floor, postin
     assert floor.holder(posting) == floor.maria
 
 
-def test_a_hand_stays_up_whatever_a_call_to_her_gets(floor, posting):
+def test_a_bid_stands_whatever_the_outcome_of_a_call(floor, posting):
     floor.claim(floor.maria, posting)
 
     page = call(floor, posting, floor.maria, "no answer")
@@ -265,7 +265,7 @@ def test_a_hand_stays_up_whatever_a_call_to_her_gets(floor, posting):
         assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
 
 
-def test_she_is_told_when_a_logged_call_lowers_her_hand(floor, posting):
+def test_a_bidder_is_told_when_a_logged_call_withdraws_their_bid(floor, posting):
     floor.claim(floor.maria, posting)
 
     call(floor, posting, floor.maria, "declined")
@@ -322,7 +322,7 @@ def test_a_sleeper_who_has_it_after_all_does_not_wake_to_older_news(floor, posti
     assert ("Confirmed" if is_held_first else "put you on") in floor.text(floor.denise)
 
 
-def test_a_hand_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
+def test_a_bidder_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
     floor.claim(floor.maria, posting)
 
     retime_shift(by=floor.grace, shift=posting.shift, day=FRI, start=time(7), end=time(19, 30))
@@ -332,7 +332,7 @@ def test_a_hand_hears_that_a_retimed_vacancy_is_still_on_offer(floor, posting):
     )
 
 
-def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
+def test_bids_on_two_that_become_twins_are_withdrawn_as_one(floor, posting):
     floor.fill(incentives=True)
     bonus = {"by": floor.grace, "label": "Bonus", "amount": Decimal(50)}
     set_incentive(posting=posting, **bonus)
@@ -346,7 +346,7 @@ def test_hands_on_two_that_become_twins_are_lowered_as_one(floor, posting):
     assert not floor.maria.shifts.exists()
 
 
-def test_between_an_undo_and_the_next_hand_it_does_not_read_as_open_for_bids(
+def test_between_an_undo_and_the_next_bidder_it_does_not_read_as_open_for_bids(
     floor, by_seniority, posting
 ):
     all_bid(floor, posting, by_seniority)

@@ -22,8 +22,11 @@ ROSTER = "name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00\nLinh Nguyễn
 
 
 def works(person):
-    hers = person.shifts.standing().order_by("starts_at")
-    return [f"{one.unit}: {one.unit.clock.span(one.starts_at, one.ends_at)}" for one in hers]
+    own_shifts = person.shifts.standing().order_by("starts_at")
+    return [
+        f"{shift.unit}: {shift.unit.clock.span(shift.starts_at, shift.ends_at)}"
+        for shift in own_shifts
+    ]
 
 
 def follow(browser, page, link):
@@ -65,14 +68,14 @@ def test_those_who_floated_longest_ago_and_then_the_newest_are_next(floor, sam, 
     for nurse, hired in [(floor.maria, "2001"), (floor.denise, "2010"), (floor.linh, "2020")]:
         floor.shift(floor.employ(nurse, f"{hired}-01-01"), THU)
     float_nurse(by=sam, shift=floor.shift(floor.linh, TUE), to=east)
-    part = "-".join(f"{one.timestamp():.0f}" for one in floor.span(THU))
+    part = "-".join(f"{moment.timestamp():.0f}" for moment in floor.span(THU))
 
     page = floor.browser(sam).read(f"/units/{east.pk}/floats/?role=RN&part={part}")
 
     assert re.findall("Maria|Denise|Linh", page) == ["Denise", "Maria", "Linh"]
 
 
-def test_a_float_with_no_membership_sees_that_shift_wherever_hers_show(floor, sam, east):
+def test_a_float_with_no_membership_sees_that_shift_with_their_others(floor, sam, east):
     floor.shift(floor.outsider, unit=east)
     away = float_nurse(
         by=sam, shift=floor.shift(floor.maria), to=east, part=floor.span(WED, "15:00-19:00")
@@ -132,7 +135,7 @@ def test_a_float_survives_both_units_files(floor, sam, east):
     assert works(floor.linh) == ["4 West: Thu 7p – Fri 7a"]
 
 
-def test_the_receiving_units_qualifications_apply_and_only_a_licence_travels(floor, sam, east):
+def test_the_receiving_units_qualifications_apply_and_only_a_license_travels(floor, sam, east):
     set_role_rules(by=OPERATOR, role=east.roles.get(name="RN"), requires=["ACLS"], covered_by=[])
     floor.qualify(floor.maria, "ACLS")
     shift = floor.shift(floor.maria)
@@ -145,7 +148,7 @@ def test_the_receiving_units_qualifications_apply_and_only_a_licence_travels(flo
     assert float_nurse(by=sam, shift=shift, to=east).to_unit == east
 
 
-def test_a_float_into_an_overlap_or_beyond_her_shift_is_refused(floor, sam, east):
+def test_a_float_into_an_overlap_or_beyond_the_shift_is_refused(floor, sam, east):
     east.handover_minutes = 0
     east.save()
     shift = floor.shift(floor.maria, WED, "07:00-19:30")
@@ -190,11 +193,11 @@ def test_the_boards_own_up_to_a_float_who_no_longer_works_it(floor, sam, east):
     away, browser = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east), floor.browser(sam)
     pages = ["/house/", floor.url("board/"), f"/units/{east.pk}/board/"]
     assert "Maria Lopez was floated to 5 East" in browser.read(f"/shifts/{away.shift_id}/")
-    assert not any("Now off those hours" in browser.read(one) for one in pages)
+    assert not any("Now off those hours" in browser.read(path) for path in pages)
 
     record_sick_call(by=sam, shift=away.to_shift)
 
-    assert all("Now off those hours" in browser.read(one) for one in pages)
+    assert all("Now off those hours" in browser.read(path) for path in pages)
 
 
 def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam, east):
@@ -214,8 +217,8 @@ def test_reversing_does_not_put_a_sick_or_moved_on_float_back_to_work(floor, sam
     assert works(floor.maria) == ["4 West: Wed 7a – 7p"]
 
 
-def test_the_float_form_lists_her_whole_shift_once(floor, sam, east):
-    part = "-".join(f"{one.timestamp():.0f}" for one in floor.span(WED))
+def test_the_float_form_lists_the_whole_shift_once(floor, sam, east):
+    part = "-".join(f"{moment.timestamp():.0f}" for moment in floor.span(WED))
     path = f"/shifts/{floor.shift(floor.maria).pk}/float/?to={east.pk}&part={part}"
 
     assert f'value="{part}"' not in floor.browser(sam).get(path).text
@@ -234,7 +237,9 @@ def test_a_winner_who_is_floated_keeps_each_units_share(floor, sam, east, hours,
 
     assert "Incentives $50" in browser.read(floor.url("report/"))
     assert f"Bonus ${shares[1][0].removesuffix('.00')}" in floor.browser(floor.maria).read("/mine/")
-    here, there = (browser.get(f"/units/{one.pk}/to-enter.csv").text for one in (floor.unit, east))
+    here, there = (
+        browser.get(f"/units/{unit.pk}/to-enter.csv").text for unit in (floor.unit, east)
+    )
     assert [re.findall("Bonus,(.*)", export) for export in (here, there)] == shares
     record_sick_call(by=sam, shift=away.to_shift)
     assert "Incentives $0" in browser.read(floor.url("report/"))
@@ -250,7 +255,7 @@ def test_a_float_who_is_put_on_call_sees_it(floor, sam, east):
 
 
 @pytest.mark.parametrize("part", ["07:00-11:00", "15:00-19:00"])
-def test_reversing_a_float_of_some_hours_tells_her_the_whole_shift(floor, sam, east, part):
+def test_reversing_a_float_of_some_hours_tells_the_nurse_the_whole_shift(floor, sam, east, part):
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=east, part=floor.span(WED, part))
 
     undo_change(by=sam, event=away.event)

@@ -70,10 +70,10 @@ def test_a_bad_amount_gets_a_plain_message(floor, twins, amount, says):
     path = f"/postings/{twins[0].number}/incentive/"
 
     assert says in floor.browser(floor.grace).tap(path, {"label": "Bonus", "amount": amount})
-    assert {one.incentive_amount for one in Posting.with_trades.all()} == {50}
+    assert {posted.incentive_amount for posted in Posting.with_trades.all()} == {50}
 
 
-def test_the_winners_page_shows_her_incentive_once(floor):
+def test_the_winners_page_shows_the_incentive_once(floor):
     floor.fill(incentives=True)
     posting = floor.vacancy()
     set_incentive(by=floor.grace, posting=posting, label="Bonus", amount=Decimal(50))

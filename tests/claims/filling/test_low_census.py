@@ -23,7 +23,7 @@ def turned_on(floor):
 def crew(floor):
     """In the order in which they go home."""
     people = {name: floor.hire(f"{name} N") for name in reversed(CREW)}
-    shifts = {name: floor.shift(one, MON) for name, one in people.items() if name != "Xena"}
+    shifts = {name: floor.shift(person, MON) for name, person in people.items() if name != "Xena"}
     floor.claim(people["Xena"], floor.vacancy(MON))
     floor.employ(people["Agnes"], employment="agency")
     floor.employ(people["Pia"], employment="per diem")
@@ -46,7 +46,7 @@ def listed(floor):
 def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
     names, page = listed(floor)
 
-    assert ["".join(one) for one in names] == CREW
+    assert ["".join(match) for match in names] == CREW
     for reason in ["Agency.", "On overtime.", "Volunteered.", "On an extra shift.", "Per diem."]:
         assert reason in page
     assert "12 h of low census in the last 6 months. No hire date, so counted as newest." in page
@@ -58,7 +58,7 @@ def test_it_lists_whom_to_send_home_in_order_and_with_reasons(floor, crew):
 def test_a_unit_can_put_volunteers_first(floor, crew):
     floor.fill(send_home_order=["volunteers", "agency", "overtime", "extra", "per_diem"])
 
-    assert [one for one, _ in listed(floor)[0][:3]] == ["Vera", "Agnes", "Otto"]
+    assert [name for name, _ in listed(floor)[0][:3]] == ["Vera", "Agnes", "Otto"]
 
 
 def test_a_nurse_put_on_call_is_called_back_and_loses_only_the_hours_between(floor):
@@ -78,7 +78,7 @@ def test_a_nurse_put_on_call_is_called_back_and_loses_only_the_hours_between(flo
     assert "Low census 4 h" in grace.read(floor.url("report/"))
 
 
-def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
+def test_a_mistake_corrected_at_once_costs_the_nurse_nothing(floor):
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, MON))
 
     call_back(by=floor.grace, away=away)
@@ -87,7 +87,7 @@ def test_a_mistake_put_right_at_once_costs_her_nothing(floor):
     assert "0 h of low census" in floor.browser(floor.grace).read(floor.url("one-over/"))
 
 
-def test_she_is_not_called_back_into_work_that_she_has_taken_since(floor):
+def test_a_nurse_is_not_called_back_into_work_taken_since(floor):
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), on_call=True)
     floor.claim(floor.maria, floor.post(floor.denise, TUE))
 

@@ -20,7 +20,7 @@ from tests.support.twilio import refuse
 def call_list(floor, posting):
     floor.unit.refresh_from_db()
     everyone = colleagues(posting, floor.unit, database_now())
-    return [one.person for one in everyone if one.verdict.allowed]
+    return [colleague.person for colleague in everyone if colleague.verdict.allowed]
 
 
 def call(floor, posting, person, outcome):
@@ -42,7 +42,7 @@ def test_seniority_decides_waves_and_the_call_list_and_no_hire_date_is_the_newes
     assert "Nurse 0 Their week: 0 h → 12 h. No hire date, so counted as newest." in page
 
 
-def test_rotation_sends_a_winner_to_the_back_unless_she_undoes(floor, by_seniority):
+def test_rotation_sends_a_winner_to_the_back_unless_they_undo(floor, by_seniority):
     maria, denise, linh = by_seniority
     floor.fill(order="rotation")
     floor.claim(maria, floor.vacancy(FRI))
@@ -72,7 +72,7 @@ def test_wishes_straight_time_and_staff_come_first_unless_turned_off(
     floor.wish(floor.grace, WED, "extra")
     floor.fill(**off)
 
-    assert [one.name.split()[0] for one in call_list(floor, floor.vacancy())] == first
+    assert [person.name.split()[0] for person in call_list(floor, floor.vacancy())] == first
 
 
 @pytest.mark.parametrize("how", ["NO {}", "no, {} sorry", "No thanks {}", "on the card"])
@@ -106,7 +106,7 @@ def test_a_no_that_is_not_plain_does_nothing(floor, record, says):
     assert record(posting, "declined", "won") == []
 
 
-def test_a_no_does_not_give_back_a_shift_that_she_has(floor):
+def test_a_no_does_not_give_back_a_claimed_shift(floor):
     floor.claim(floor.denise, posting := floor.vacancy())
     floor.clear_texts()
 
@@ -116,7 +116,7 @@ def test_a_no_does_not_give_back_a_shift_that_she_has(floor):
     assert floor.holder(posting) == floor.denise
 
 
-def test_calls_are_logged_in_order_and_accepted_gives_her_the_shift(floor, by_seniority, record):
+def test_calls_are_logged_in_order_and_accepted_assigns_the_shift(floor, by_seniority, record):
     maria, denise, linh = by_seniority
     posting = floor.vacancy()
     floor.work()

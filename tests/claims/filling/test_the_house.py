@@ -31,7 +31,7 @@ class TestHospitalWideAccess:
         with refused(Code.OWN_CHANGE):
             grant(by=sam, person=sam, level="none")
 
-    def test_a_scheduler_cannot_become_a_supervisor_by_her_link_or_her_phone(self, floor):
+    def test_a_scheduler_cannot_become_a_supervisor_by_taking_their_link_or_phone(self, floor):
         member = floor.member(floor.maria)
         token = issue_link(by=floor.pat, member=member).split("/")[-2]
 
@@ -69,7 +69,7 @@ def test_a_twelfth_unit_is_set_up_like_another_by_command_or_on_the_page(floor, 
         call_command("configure_unit", "6 North", bid_minutes=-1)
 
 
-def test_a_scheduler_is_told_who_can_open_the_house_to_her(floor):
+def test_a_scheduler_is_told_who_can_give_access_to_the_house(floor):
     response = floor.browser(floor.pat).get("/house/")
 
     assert response.status_code == 403

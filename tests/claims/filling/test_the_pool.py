@@ -16,7 +16,9 @@ class TestThePool:
         set_pool(by=floor.pat, unit=floor.unit, invites_pool=True, sisters=[])
         return floor.employ(floor.hire("Faye Pool", unit=east, offers=True), employment="pool")
 
-    def test_after_the_set_time_she_is_offered_it_wins_it_and_can_undo(self, floor, faye, east):
+    def test_after_the_set_time_a_pool_nurse_is_offered_it_wins_it_and_can_undo(
+        self, floor, faye, east
+    ):
         staff = floor.hire("Stan Staff", unit=east, offers=True)
         posting, browser = floor.vacancy(), floor.browser(faye)
         floor.wait(minutes=59)
@@ -33,7 +35,7 @@ class TestThePool:
         assert "Your shift on 4 West" in browser.read(f"/p/{posting.number}/")
         assert "Claim undone" in browser.tap(f"/postings/{posting.number}/undo/")
 
-    def test_the_rules_judge_her_across_her_units(self, floor, faye, east):
+    def test_the_rules_judge_a_nurse_across_their_units(self, floor, faye, east):
         floor.shift(faye, TUE, NIGHT, unit=east)
         widen(by=floor.grace, posting=(posting := floor.vacancy()))
 
@@ -41,7 +43,7 @@ class TestThePool:
             floor.claim(faye, posting)
         assert floor.texts(faye) == []
 
-    def test_a_sister_units_nurse_can_wait_for_approval_and_her_number_stays_hers(
+    def test_a_sister_units_nurse_can_wait_for_approval_and_their_number_stays_private(
         self, floor, east
     ):
         with refused(Code.NOT_YOURS):
@@ -66,7 +68,7 @@ class TestThePool:
         with refused(Code.NOT_YOURS):
             floor.claim(faye, posting)
 
-    def test_when_she_leaves_the_hospital_her_shifts_here_are_vacant(self, floor, faye, east):
+    def test_when_a_guest_leaves_the_hospital_their_shifts_here_are_vacant(self, floor, faye, east):
         widen(by=floor.grace, posting=(posting := floor.vacancy()))
         floor.claim(faye, posting)
 

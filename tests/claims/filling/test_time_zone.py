@@ -20,7 +20,7 @@ from tests.support.floor import DAY, FRI, MON, NIGHT, TUE
 from tests.support.refusals import refused
 
 
-def test_she_is_called_back_for_the_same_clock_times_once_the_time_zone_is_corrected(floor):
+def test_a_nurse_is_called_back_for_the_same_clock_times_once_the_time_zone_is_corrected(floor):
     floor.fill(low_census=True)
     away = send_home(by=floor.grace, shift=floor.shift(floor.maria, TUE), on_call=True)
     correct_time_zone(by=floor.pat, unit=floor.unit, zone="America/Los_Angeles")

@@ -48,7 +48,7 @@ def test_any_number_acts_on_the_group_and_a_repeat_takes_no_second(floor, twins)
     assert sum("Confirmed" in text for text in floor.texts(floor.denise)) == 1
 
 
-def test_a_card_on_her_screen_keeps_its_place_whichever_twin_goes(floor, twins):
+def test_a_card_on_screen_keeps_its_place_whichever_twin_goes(floor, twins):
     first, _ = twins
     floor.claim(floor.denise, first)
     assert cards(floor, floor.linh, first) == [("takeable", first.number, False)]
@@ -63,7 +63,7 @@ def test_a_card_on_her_screen_keeps_its_place_whichever_twin_goes(floor, twins):
     assert cards(floor, floor.maria, first) == [("taken", first.number, False)]
 
 
-def test_the_offers_go_on_when_the_twin_that_sent_them_is_cancelled(floor, twins):
+def test_the_offers_go_on_when_the_twin_that_sent_them_is_canceled(floor, twins):
     nurses = hire(floor, 7)
     floor.clear_texts()
 

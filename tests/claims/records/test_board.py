@@ -28,7 +28,7 @@ def to_enter(floor):
     return [(row["was_name"], row["name"]) for row in csv.DictReader(text.splitlines())]
 
 
-def tick_off(floor):
+def check_off(floor):
     for difference in still_to_enter(floor.unit):
         mark_entered(by=floor.grace, shift=difference.shift, seen=difference.seen)
 
@@ -85,7 +85,7 @@ def test_a_swap_is_listed_until_it_is_entered_and_a_reversal_returns(floor):
     assert to_enter(floor) == []
     floor.claim(floor.denise, posting)
     assert to_enter(floor) == [("Maria Lopez", "Denise Carter")]
-    tick_off(floor)
+    check_off(floor)
     assert to_enter(floor) == []
 
     floor.undo(floor.denise, posting)
@@ -111,10 +111,10 @@ def test_sick_calls_cancellations_and_filled_vacancies_are_listed(floor):
     assert to_enter(floor) == [("Maria Lopez", ""), ("Denise Carter", ""), ("", "'=Nora()")]
 
 
-def test_a_tick_does_not_cover_a_change_that_she_has_not_seen(floor):
+def test_a_checkoff_does_not_cover_a_change_that_was_not_seen(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
-    [seen] = [one.shift.state for one in still_to_enter(floor.unit)]
+    [seen] = [card.shift.state for card in still_to_enter(floor.unit)]
     floor.undo(floor.denise, posting)
     floor.claim(floor.linh, posting)
 
@@ -187,7 +187,7 @@ def test_a_crews_hours_are_given_once_except_for_those_who_differ(floor):
     assert f"On now {crew}" in board(floor)
 
 
-def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(floor):
+def test_after_a_sick_call_the_page_shows_whom_texts_reach_and_what_else_is_at_risk(floor):
     floor.choose(floor.denise, wants_offers=True)
     today, _ = floor.shift(floor.maria, MON, NIGHT), floor.shift(floor.maria, TUE, NIGHT)
 
@@ -203,7 +203,7 @@ def test_after_a_sick_call_she_sees_whom_texts_reach_and_what_else_is_at_risk(fl
     assert "We have texted 1 of the 3 who can take it." in grace.read(f"/shifts/{today.pk}/")
 
 
-def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
+def test_the_charge_nurse_is_told_to_phone_when_everyone_is_asleep(floor):
     floor.choose(floor.denise, wants_offers=True)
     floor.set_clock(floor.at(WED, "05:30"))
     check_in()
@@ -213,7 +213,7 @@ def test_she_is_told_to_phone_when_everyone_is_asleep(floor):
     assert "We can't text anyone right now. Call Denise Carter first." in page
 
 
-def test_a_persons_page_leads_to_her_next_shifts(floor):
+def test_a_persons_page_leads_to_their_next_shifts(floor):
     floor.shift(floor.maria, THU)
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
 

@@ -51,7 +51,7 @@ def test_so_is_a_day_that_a_published_roster_leaves_empty(floor):
     assert "Mar 3 RN 1/1 Thu Mar 4 RN 0/1 1 RN short Fri Mar 5 RN 1/1 Sat Mar 6 –" in read(floor)
 
 
-def test_with_the_only_nurse_on_now_gone_it_needs_her_and_the_tab_counts_it(floor):
+def test_with_the_only_nurse_on_now_gone_it_needs_you_and_the_tab_counts_it(floor):
     need(floor, 3, role="RN")
     [shift] = roster(floor, 1, MON)
     floor.set_clock(floor.at(MON, "06:00"))
@@ -82,7 +82,7 @@ def test_when_the_only_charge_calls_in_sick_those_who_hold_it_come_first(floor):
     ruth = floor.hire("Ruth Abebe")
     for person in (floor.grace, ruth):
         floor.qualify(person, "Charge")
-    floor.shift(ruth, FRI)  # so that on hours alone she would come last
+    floor.shift(ruth, FRI)  # so that on hours alone Ruth would come last
     posting = record_sick_call(by=floor.pat, shift=floor.shift(floor.grace, WED))
 
     calls = floor.browser(floor.pat).read(f"/p/{posting.number}/").partition("Who to call")[2]
@@ -138,7 +138,7 @@ def test_the_wall_says_what_is_lacking_who_is_in_charge_and_who_is_on_leave(floo
     assert "Charge nights: scheduled/needed 1/1 0/1 1 short" in page
 
 
-def test_the_wall_is_for_the_fortnight_that_she_is_viewing(floor):
+def test_the_wall_is_for_the_two_weeks_being_viewed(floor):
     page = floor.browser(floor.grace).get(floor.url("board/?from=2027-03-15")).text
 
     assert floor.url("wall/?from=2027-03-15") in page

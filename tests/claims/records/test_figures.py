@@ -24,7 +24,7 @@ def add(floor, person, day):
     return add_shift(by=floor.grace, unit=floor.unit, holder=person, **hours)
 
 
-def test_an_added_shift_is_to_be_entered_until_it_is_cancelled(floor):
+def test_an_added_shift_is_to_be_entered_until_it_is_canceled(floor):
     shift = add(floor, floor.maria, FRI)
     [difference] = still_to_enter(floor.unit)
     assert (difference.removals, difference.additions) == (

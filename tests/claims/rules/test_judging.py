@@ -1,4 +1,4 @@
-"""The rules as a nurse meets them: on a card, and when she claims."""
+"""The rules as a nurse meets them: on a card, and in a claim."""
 
 from datetime import date, time, timedelta
 
@@ -85,12 +85,12 @@ def test_a_night_when_the_clocks_change_counts_its_real_hours_and_needs_no_revie
     assert (found.level, found.effect) == (Level.FINE, f"0 h → {hours} h")
 
 
-def test_a_licence_must_last_through_the_shifts_end(floor):
+def test_a_license_must_last_through_the_shifts_end(floor):
     last_day = date(2027, 3, 31)
     set_role_rules(
-        by=floor.pat, role=floor.unit.roles.get(name="RN"), requires=["Licence"], covered_by=[]
+        by=floor.pat, role=floor.unit.roles.get(name="RN"), requires=["License"], covered_by=[]
     )
-    floor.qualify(floor.denise, "Licence", last_day)
+    floor.qualify(floor.denise, "License", last_day)
 
     evening = floor.post(floor.linh, last_day, "16:00-00:00")
     night = floor.post(floor.maria, last_day, NIGHT)
@@ -98,7 +98,7 @@ def test_a_licence_must_last_through_the_shifts_end(floor):
     assert judged(floor, floor.denise, evening) == (Level.FINE, "")
     assert judged(floor, floor.denise, night) == (
         Level.NOT_ALLOWED,
-        "Requires Licence, which expires after Mar 31.",
+        "Requires License, which expires after Mar 31.",
     )
 
 
@@ -118,16 +118,16 @@ def test_the_only_nurse_who_can_take_charge_cannot_trade_with_a_new_graduate(flo
     add_need(by=floor.pat, unit=floor.unit, need=need)
     for person in (floor.grace, floor.linh):
         floor.qualify(person, "Charge")
-    hers, graduates = floor.shift(floor.grace, WED), floor.shift(floor.denise, FRI)
+    graces, graduates = floor.shift(floor.grace, WED), floor.shift(floor.denise, FRI)
 
     with refused(Code.RULE, naming=["Denise Carter", "qualifications"]):
-        trade(floor, hers, graduates)
+        trade(floor, graces, graduates)
 
     floor.shift(floor.linh, WED)
-    assert trade(floor, hers, graduates).status == "held"
+    assert trade(floor, graces, graduates).status == "held"
 
 
-def test_four_hours_before_her_own_night_make_sixteen_and_need_review(floor):
+def test_four_hours_before_a_night_shift_make_sixteen_and_need_review(floor):
     floor.shift(floor.denise, WED, NIGHT)
 
     assert judged(floor, floor.denise, floor.post(floor.maria, WED, "15:00-19:00")) == (
@@ -190,7 +190,7 @@ def test_only_added_overtime_is_shown(floor):
     assert found.effect == "48 h → 52 h, adds 4 h overtime"
 
 
-def test_on_8_80_overtime_is_counted_by_the_day_and_the_fortnight(floor):
+def test_on_8_80_overtime_is_counted_by_the_day_and_the_pay_period(floor):
     set_overtime_plan(by=floor.pat, member=floor.member(floor.denise), on_8_80=True)
     works(floor, floor.denise, [MON, TUE, WED, THU, FRI], "07:00-15:00")
     sixth_day = floor.post(floor.maria, SAT, "07:00-15:00")
@@ -236,7 +236,7 @@ def test_where_the_workweek_turns_is_the_units_choice(floor, choices, hours):
     assert found.added_overtime == timedelta(hours=hours)
 
 
-def test_hours_on_her_other_unit_and_in_pending_claims_count(floor):
+def test_hours_on_another_unit_and_in_pending_claims_count(floor):
     floor.also_works_on(floor.other_unit, floor.denise)
     floor.shift(floor.denise, TUE, unit=floor.other_unit)
     floor.rules(review_all=True)

@@ -54,10 +54,13 @@ def test_a_need_for_the_weekend_takes_those_days_from_the_everyday_one(floor):
 
 def test_a_qualification_keeps_one_spelling_and_can_be_removed(floor):
     floor.qualify(floor.linh, "ACLS")
-    browser, hers = floor.browser(floor.pat), floor.url(f"staff/{floor.member(floor.maria).pk}/")
+    browser, member_page = (
+        floor.browser(floor.pat),
+        floor.url(f"staff/{floor.member(floor.maria).pk}/"),
+    )
 
-    browser.post(f"{hers}qualify/", {"name": "acls", "last_day": "2027-06-30"})
+    browser.post(f"{member_page}qualify/", {"name": "acls", "last_day": "2027-06-30"})
     assert floor.member(floor.maria).qualifications == {"ACLS": "2027-06-30"}
 
-    browser.post(f"{hers}unqualify/", {"name": "ACLS"})
+    browser.post(f"{member_page}unqualify/", {"name": "ACLS"})
     assert floor.member(floor.maria).qualifications == {}

@@ -37,7 +37,7 @@ def test_a_trade_is_one_event_on_both_its_shifts(floor):
         assert floor.browser(floor.grace).read(path).count(says) == 1
 
 
-def test_a_sentence_follows_the_units_clock_and_her_present_name(floor):
+def test_a_sentence_follows_the_units_clock_and_the_current_name(floor):
     floor.claim(floor.denise, floor.post(floor.maria))
     change_unit(by=floor.pat, unit=floor.unit, settings={"clock_24h": True})
     Person.objects.filter(pk=floor.denise.pk).update(name="Denise Hall")

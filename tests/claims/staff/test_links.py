@@ -52,7 +52,7 @@ def test_a_charge_nurse_shows_a_qr_code_and_the_history_says_so(floor):
     assert Event.objects.last().summary == "Grace Kim made a sign-in link for Maria Lopez."
 
 
-def test_a_link_never_gives_its_maker_more_access_than_she_has(floor):
+def test_a_link_never_gives_its_maker_more_access_than_they_have(floor):
     other_charge = floor.hire("Ruth Abebe", access=Access.CHARGE)
     floor.also_works_on(floor.other_unit, floor.linh)
 
@@ -72,7 +72,7 @@ def test_the_printed_sheet_has_a_code_for_each_newcomer_and_texts_nobody(floor):
     assert floor.texts(floor.denise) == []
 
 
-def test_an_invitation_signs_her_in(floor):
+def test_an_invitation_signs_its_reader_in(floor):
     floor.browser(floor.pat).post(f"/units/{floor.unit.pk}/staff/invitations/")
 
     [link] = re.findall(r"http\S+", floor.text(floor.maria))

@@ -1,4 +1,4 @@
-"""Her licences and her overtime plan are hers, on whichever unit they were recorded."""
+"""Licenses and the overtime plan belong to the person, whichever unit recorded them."""
 
 from datetime import date
 
@@ -17,7 +17,7 @@ from tests.support.refusals import refused
 LATER = date(2028, 4, 1)
 
 
-def mark(member, name="RN licence", last_day=THU, by=OPERATOR):
+def mark(member, name="RN license", last_day=THU, by=OPERATOR):
     set_qualification(by=by, member=member, name=name, last_day=last_day, is_licence=True)
 
 
@@ -49,8 +49,8 @@ def test_a_qualification_stays_on_its_unit_until_it_is_marked(floor, east):
     )
 
 
-def test_another_units_rules_honour_it_in_their_own_spelling_until_it_lapses(floor, east):
-    floor.other_unit.roles.update(requires=["RN Licence"])
+def test_another_units_rules_honor_it_in_their_own_spelling_until_it_lapses(floor, east):
+    floor.other_unit.roles.update(requires=["RN License"])
     wed, fri = (
         post_shift(by=floor.outsider, shift=floor.shift(floor.outsider, day, unit=east.unit))
         for day in (WED, FRI)
@@ -59,11 +59,11 @@ def test_another_units_rules_honour_it_in_their_own_spelling_until_it_lapses(flo
     mark(floor.member(floor.denise))
 
     assert floor.claim(floor.denise, wed).status == "held"
-    with refused(Code.RULE, naming="RN Licence"):
+    with refused(Code.RULE, naming="RN License"):
         floor.claim(floor.denise, fri)
 
 
-def test_a_unit_that_she_joins_later_has_her_licences_and_her_plan(floor):
+def test_a_unit_joined_later_has_the_nurses_licenses_and_plan(floor):
     member = floor.member(floor.denise)
     mark(member)
     floor.qualify(floor.denise, "Charge")
@@ -72,22 +72,22 @@ def test_a_unit_that_she_joins_later_has_her_licences_and_her_plan(floor):
     east = floor.also_works_on(floor.other_unit, floor.denise)
 
     east.refresh_from_db()
-    assert (east.qualifications, east.on_8_80) == ({"RN licence": "2027-03-04"}, True)
+    assert (east.qualifications, east.on_8_80) == ({"RN license": "2027-03-04"}, True)
 
 
 def test_renewing_or_removing_it_on_one_unit_does_so_on_all(floor, east):
     mark(floor.member(floor.denise))
 
-    set_qualification(by=floor.outsider, member=east, name="rn LICENCE", last_day=LATER)
-    assert on_each_unit(floor.denise) == [{"RN licence": "2028-04-01"}] * 2
+    set_qualification(by=floor.outsider, member=east, name="rn LICENSE", last_day=LATER)
+    assert on_each_unit(floor.denise) == [{"RN license": "2028-04-01"}] * 2
 
-    remove_qualification(by=floor.outsider, member=east, name="RN licence")
+    remove_qualification(by=floor.outsider, member=east, name="RN license")
     assert on_each_unit(floor.denise) == [{}, {}]
-    floor.qualify(floor.denise, "RN licence")
-    assert on_each_unit(floor.denise) == [{"RN licence": None}, {}]
+    floor.qualify(floor.denise, "RN license")
+    assert on_each_unit(floor.denise) == [{"RN license": None}, {}]
 
 
-def test_a_unit_that_she_returns_to_has_what_was_set_while_she_was_away(floor, east):
+def test_a_unit_that_a_nurse_returns_to_has_what_was_set_meanwhile(floor, east):
     deactivate(by=floor.outsider, member=east)
     mark(floor.member(floor.denise))
     set_overtime_plan(by=floor.pat, member=floor.member(floor.denise), on_8_80=True)
@@ -96,10 +96,10 @@ def test_a_unit_that_she_returns_to_has_what_was_set_while_she_was_away(floor, e
     reinstate(by=floor.outsider, member=east)
 
     east.refresh_from_db()
-    assert (east.qualifications, east.on_8_80) == ({"RN licence": "2027-03-04"}, True)
+    assert (east.qualifications, east.on_8_80) == ({"RN license": "2027-03-04"}, True)
 
 
-def test_only_a_scheduler_of_a_unit_that_she_is_on_has_a_say(floor, east):
+def test_only_a_scheduler_of_one_of_the_nurses_units_has_a_say(floor, east):
     with refused(Code.NOT_YOURS):
         mark(east, by=floor.pat)
     deactivate(by=floor.outsider, member=east)
@@ -109,13 +109,13 @@ def test_only_a_scheduler_of_a_unit_that_she_is_on_has_a_say(floor, east):
         set_overtime_plan(by=floor.outsider, member=east, on_8_80=True)
 
 
-def test_charge_is_never_a_licence(floor, east):
+def test_charge_is_never_a_license(floor, east):
     with refused(Code.BAD_INPUT, naming="Charge"):
         mark(east, "charge")
 
 
 @pytest.mark.parametrize("second_is_on", ["unit", "other_unit"])
-def test_a_merge_keeps_both_records_licences_with_the_later_date(floor, second_is_on):
+def test_a_merge_keeps_both_records_licenses_with_the_later_date(floor, second_is_on):
     second = floor.hire("Denise Carter", unit=getattr(floor, second_is_on))
     mark(floor.member(floor.denise))
     mark(floor.member(floor.denise), "BLS", LATER)
@@ -127,12 +127,15 @@ def test_a_merge_keeps_both_records_licences_with_the_later_date(floor, second_i
     if second_is_on == "unit":
         floor.also_works_on(floor.other_unit, floor.denise)
 
-    hers = {"rn licence": "2028-04-01", "bls": "2028-04-01", "acls": "2027-03-04"}
-    held = [{name.lower(): day for name, day in one.items()} for one in on_each_unit(floor.denise)]
-    assert held == [hers, hers]
+    expected = {"rn license": "2028-04-01", "bls": "2028-04-01", "acls": "2027-03-04"}
+    held = [
+        {name.lower(): day for name, day in on_file.items()}
+        for on_file in on_each_unit(floor.denise)
+    ]
+    assert held == [expected, expected]
 
 
-def test_a_merge_takes_the_plan_of_the_membership_that_she_still_has(floor):
+def test_a_merge_takes_the_plan_of_the_current_membership(floor):
     second = floor.hire("Denise Carter")
     set_overtime_plan(by=floor.pat, member=floor.member(second), on_8_80=True)
     deactivate(by=floor.pat, member=floor.member(floor.denise))

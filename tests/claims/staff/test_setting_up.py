@@ -80,7 +80,7 @@ def test_a_phone_cannot_be_two_peoples(floor):
     assert "Maria Lopez already has that phone number." in page
 
 
-def test_a_text_that_is_waiting_follows_her_to_her_new_phone(floor):
+def test_a_waiting_text_follows_a_nurse_to_their_new_phone(floor):
     floor.claim(floor.denise, floor.post(floor.maria))
     path = f"/units/{floor.unit.pk}/staff/{floor.member(floor.denise).pk}/phone/"
 

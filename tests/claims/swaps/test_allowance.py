@@ -1,4 +1,4 @@
-"""However a nurse loops, the texts that she sets off in a day are bounded."""
+"""However a nurse loops, the texts that they cause in a day are bounded."""
 
 from datetime import timedelta
 
@@ -24,7 +24,7 @@ def tap(floor, action, *arguments, **options):
     return result
 
 
-def test_claiming_and_undoing_stops_for_a_day_and_only_for_her(floor):
+def test_claiming_and_undoing_stops_for_a_day_and_only_for_that_nurse(floor):
     posting, another = floor.post(floor.maria, SAT), floor.post(floor.maria, WED)
     for _ in range(2):
         tap(floor, floor.claim, floor.denise, posting)

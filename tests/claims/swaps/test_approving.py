@@ -15,7 +15,7 @@ AFTERNOON = "15:00-19:00"
 
 @pytest.fixture
 def claim(floor):
-    """Denise wants the four hours before her own night. Grace is in charge, and on duty."""
+    """Denise wants the four hours before a night shift. Grace is in charge, and on duty."""
     floor.shift(floor.grace, MON)
     floor.shift(floor.denise, WED, NIGHT)
     return floor.claim(floor.denise, floor.post(floor.maria, WED, AFTERNOON))
@@ -59,7 +59,7 @@ def test_the_board_shows_reasons_and_hours_and_one_tap_approves(floor, claim):
     ("word", "holder"),
     [("approve", "denise"), ("Deny", "maria"), ("Approved", "denise"), ("Sorry, denied", "maria")],
 )
-def test_she_can_decide_by_text(floor, claim, word, holder):
+def test_a_charge_nurse_can_decide_by_text(floor, claim, word, holder):
     floor.clear_texts()
 
     floor.reply(floor.grace, f"{word} #{claim.request_number}.")
@@ -72,7 +72,7 @@ def test_she_can_decide_by_text(floor, claim, word, holder):
     "typed",
     ["Approved", "not approved {}", "approved {}?", "yes {}", "No {}", "ok", "deny {} sick"],
 )
-def test_any_other_answer_decides_nothing_and_she_is_told_how_each_time(floor, claim, typed):
+def test_any_other_answer_decides_nothing_and_gets_instructions_each_time(floor, claim, typed):
     floor.clear_texts()
 
     for _ in range(4):
@@ -120,11 +120,11 @@ def test_only_the_units_charge_nurses_decide(floor, claim):
         assert "You have no request number" in floor.text(person)
 
 
-@pytest.mark.parametrize("she_gives", [True, False])
-def test_nobody_approves_a_swap_that_she_is_in(floor, she_gives):
+@pytest.mark.parametrize("is_giver", [True, False])
+def test_nobody_approves_a_swap_that_they_are_in(floor, is_giver):
     floor.rules(review_all=True)
     floor.shift(floor.grace, MON)
-    giver, taker = (floor.grace, floor.maria) if she_gives else (floor.maria, floor.grace)
+    giver, taker = (floor.grace, floor.maria) if is_giver else (floor.maria, floor.grace)
     claim = floor.claim(taker, floor.post(giver))
 
     with refused(Code.OWN_CHANGE):
@@ -133,7 +133,7 @@ def test_nobody_approves_a_swap_that_she_is_in(floor, she_gives):
     assert "APPROVE" in floor.text(floor.pat)
 
 
-def test_it_is_judged_again_and_she_must_see_what_is_new(floor, claim):
+def test_it_is_judged_again_and_the_approver_must_see_what_is_new(floor, claim):
     floor.shift(floor.denise, TUE, "18:00-06:00")
 
     with refused(Code.CHANGED, saying="has new warnings"):
@@ -194,7 +194,7 @@ def test_a_request_cannot_be_approved_past_the_start_though_no_timer_has_run(flo
         approve_claim(by=floor.grace, claim=claim)
 
 
-def test_she_can_take_back_a_pending_claim_at_any_time(floor, claim):
+def test_a_pending_claim_can_be_taken_back_at_any_time(floor, claim):
     floor.wait(days=1)
 
     floor.undo(floor.denise, claim.posting)
@@ -213,9 +213,9 @@ def test_withdrawing_ends_a_pending_claim_and_its_request(floor, claim):
     assert floor.texts(floor.grace) == []
 
 
-def test_her_card_says_that_she_was_denied_and_nobody_elses_does(floor, claim):
+def test_only_the_denied_nurses_card_says_that_it_was_denied(floor, claim):
     deny_claim(by=floor.grace, claim=claim)
 
     assert WAS_DENIED in floor.browser(floor.denise).read("/")
-    floor.shift(floor.linh, WED, NIGHT)  # so that the rules say the same of her
+    floor.shift(floor.linh, WED, NIGHT)  # so that the rules say the same of Linh
     assert WAS_DENIED not in floor.browser(floor.linh).read("/")

@@ -40,7 +40,7 @@ def test_the_loser_reads_that_it_is_taken_and_gets_no_text(floor):
     assert floor.texts(floor.linh) == []
 
 
-def test_a_second_tap_says_it_is_hers_and_sends_nothing_more(floor):
+def test_a_second_tap_says_it_is_already_yours_and_sends_nothing_more(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
 
@@ -65,7 +65,7 @@ def test_another_roles_shift_cannot_be_taken(floor):
     assert floor.status(posting) == "open"
 
 
-def test_nobody_claims_her_own_shift_or_another_units(floor):
+def test_nobody_claims_their_own_shift_or_another_units(floor):
     posting = floor.post(floor.maria)
 
     with refused(Code.NOT_OFFERED, saying="your own shift"):
@@ -75,7 +75,7 @@ def test_nobody_claims_her_own_shift_or_another_units(floor):
 
 
 @pytest.mark.parametrize(
-    ("hers", "offered", "allowed"),
+    ("scheduled", "offered", "allowed"),
     [
         ("07:00-19:00", "11:00-23:00", False),
         ("07:00-15:00", "15:00-19:00", True),
@@ -85,8 +85,8 @@ def test_nobody_claims_her_own_shift_or_another_units(floor):
         ("15:00-15:30", "15:00-15:30", False),
     ],
 )
-def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, hers, offered, allowed):
-    floor.shift(floor.denise, WED, hers)
+def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, scheduled, offered, allowed):
+    floor.shift(floor.denise, WED, scheduled)
     posting = floor.post(floor.maria, WED, offered)
 
     page = floor.browser(floor.denise).tap(f"/postings/{posting.number}/claim/")
@@ -95,7 +95,7 @@ def test_shifts_may_touch_or_share_a_handover_but_not_overlap(floor, hers, offer
     assert ("Already scheduled" in page) != allowed
 
 
-def test_a_clash_on_her_other_unit_counts(floor):
+def test_a_clash_on_the_nurses_other_unit_counts(floor):
     floor.also_works_on(floor.other_unit, floor.denise)
     floor.shift(floor.denise, WED, "11:00-23:00", unit=floor.other_unit)
     posting = floor.post(floor.maria)
@@ -134,7 +134,7 @@ def test_a_vacancy_can_be_taken_after_it_starts_but_then_not_undone(floor):
         floor.undo(floor.denise, posting)
 
 
-def test_a_charge_nurse_gets_one_text_whichever_side_she_is_on(floor):
+def test_a_charge_nurse_gets_one_text_as_either_giver_or_taker(floor):
     floor.claim(floor.denise, floor.post(floor.grace, TUE))
     assert "took your" in floor.text(floor.grace)
 

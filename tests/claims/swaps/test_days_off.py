@@ -42,7 +42,7 @@ def approve_as_shown(floor, asked, **choices):
     return lambda: pat.tap(path, form | choices)
 
 
-def test_approving_makes_leave_and_settles_her_shifts_with_one_text(floor):
+def test_approving_adds_time_off_and_settles_the_shifts_with_one_text(floor):
     floor.shift(floor.maria, TUE), floor.shift(floor.maria, SAT)
     floor.shift(floor.maria, THU)
     cancelled = floor.shift(floor.maria, FRI, NIGHT)
@@ -98,7 +98,7 @@ def test_an_approval_from_an_old_page_takes_no_shift_that_it_did_not_show(floor)
     assert "Approved." in approve_as_shown(floor, asked)()
 
 
-def test_an_answer_crosses_with_her_taking_it_back(floor):
+def test_an_answer_crosses_with_the_request_being_withdrawn(floor):
     asked = ask(floor, floor.maria)
     approve = approve_as_shown(floor, asked)
     withdraw_days_off(by=floor.maria, asked=asked)
@@ -113,7 +113,7 @@ def test_an_answer_crosses_with_her_taking_it_back(floor):
         withdraw_days_off(by=floor.maria, asked=again)
 
 
-def test_a_refusal_waits_until_she_is_awake_and_its_reason_stays_off_her_phone(floor):
+def test_a_refusal_waits_until_the_nurse_is_awake_and_its_reason_is_not_texted(floor):
     asked = ask(floor, floor.maria, note="Surgery.")
     floor.wait_until(floor.at(MON, "23:00"))
 
@@ -122,8 +122,8 @@ def test_a_refusal_waits_until_she_is_awake_and_its_reason_stays_off_her_phone(f
     assert floor.texts(floor.maria) == []
     floor.wait_until(floor.at(TUE, "07:00"))
     assert "was declined. Your shifts have not changed. See" in floor.text(floor.maria)
-    hers = floor.browser(floor.maria).read("/days-off/")
-    assert "Declined Surgery. Your scheduler says: Three are off already." in hers
+    own_page = floor.browser(floor.maria).read("/days-off/")
+    assert "Declined Surgery. Your scheduler says: Three are off already." in own_page
     history = floor.browser(floor.grace).read(floor.url("history/"))
     assert "Pat Okafor declined Wed Mar 3 to Fri Mar 5 off for Maria Lopez." in history
     assert "Surgery" not in history
@@ -175,7 +175,7 @@ def test_where_it_is_not_turned_on_it_shows_nowhere(floor):
         ask(floor, floor.maria)
 
 
-def test_one_approved_late_leaves_what_she_has_worked_alone(floor):
+def test_one_approved_late_leaves_worked_hours_alone(floor):
     floor.shift(floor.maria, TUE), floor.shift(floor.maria, WED), floor.shift(floor.maria, THU)
     asked = ask(floor, floor.maria, TUE, THU)
     floor.wait_until(floor.at(WED, "09:00"))
@@ -183,11 +183,11 @@ def test_one_approved_late_leaves_what_she_has_worked_alone(floor):
     approve_as_shown(floor, asked)()
 
     assert leave_of(floor.maria) == [WED, THU]
-    assert [one.partition(":")[0] for one in floor.roster()] == ["Maria Lopez"] * 2 + ["Vacant"]
+    assert [line.partition(":")[0] for line in floor.roster()] == ["Maria Lopez"] * 2 + ["Vacant"]
     assert "You still work Wed Mar 3 7a-7p." in floor.text(floor.maria)
 
 
-def test_her_page_goes_by_the_leave_that_stands(floor):
+def test_the_nurses_page_goes_by_the_time_off_that_stands(floor):
     approve_days_off(by=floor.pat, asked=ask(floor, floor.maria))
     maria, member = floor.browser(floor.maria), floor.member(floor.maria)
     assert "Wed Mar 3 to Fri Mar 5 Approved" in maria.read("/days-off/")
@@ -214,7 +214,7 @@ def test_the_night_before_and_a_waiting_claim_are_pointed_out(floor):
     assert "Their claim on Fri Mar 5 7a – 7p is waiting for approval." in page
 
 
-def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leave(floor):
+def test_a_nurse_is_not_offered_a_day_requested_off_nor_shown_a_dot_on_time_off(floor):
     floor.choose(floor.maria, wants_offers=True)
     asked = ask(floor, floor.maria)
     floor.post(floor.denise, THU)
@@ -225,7 +225,7 @@ def test_she_is_not_offered_a_day_that_she_has_asked_off_nor_shown_a_dot_on_leav
     assert "you can take. Friday" not in floor.browser(floor.maria).read("/mine/")
 
 
-def test_a_scheduler_decides_her_own_request_only_if_nobody_else_can(floor):
+def test_a_scheduler_decides_their_own_request_only_if_nobody_else_can(floor):
     approve_days_off(by=floor.pat, asked=ask(floor, floor.pat, WED, WED))
     floor.hire("Sam Second", access=3)
     asked = ask(floor, floor.pat, FRI, FRI)
@@ -246,7 +246,7 @@ def test_another_units_shift_stands_and_both_are_told_so(floor):
     assert "You still work Thu Mar 4 7a-7p on 5 East." in floor.text(floor.maria)
 
 
-def test_a_request_for_one_of_her_shifts_falls_through_and_its_taker_is_told(floor):
+def test_a_request_for_the_leavers_shift_falls_through_and_its_taker_is_told(floor):
     floor.rules(review_all=True)
     floor.claim(floor.denise, floor.post(floor.maria, THU))
     floor.clear_texts()
@@ -259,7 +259,7 @@ def test_a_request_for_one_of_her_shifts_falls_through_and_its_taker_is_told(flo
 
 def test_a_long_holiday_is_told_in_two_segments_and_survives_the_same_file_again(floor):
     days = [WED + offset * ONE_DAY for offset in (0, 2, 4, 6, 8)]
-    roster = "name,date,start,end\n" + "\n".join(f"Maria Lopez,{one},19:00,07:30" for one in days)
+    roster = "name,date,start,end\n" + "\n".join(f"Maria Lopez,{day},19:00,07:30" for day in days)
     floor.publish(roster)
     floor.clear_texts()
     approve_as_shown(floor, ask(floor, floor.maria, days[0], days[-1]))()
@@ -269,7 +269,7 @@ def test_a_long_holiday_is_told_in_two_segments_and_survives_the_same_file_again
 
     assert "You are off all 5 of your shifts" in text
     assert segments_in(text) <= 2
-    assert {one.partition(":")[0] for one in floor.roster()} == {"Vacant"}
+    assert {line.partition(":")[0] for line in floor.roster()} == {"Vacant"}
     assert len(leave_of(floor.maria)) == 9
 
 

@@ -29,12 +29,12 @@ def test_it_shows_the_best_five_over_several_days_with_their_reasons(floor, mine
 
     five = rows(floor, mine)
 
-    assert [one.split()[1][0] for one in five] == ["4", "4", "5", "5", "6"]
-    assert all("No approval needed. No added overtime. Same week." in one for one in five)
+    assert [card.split()[1][0] for card in five] == ["4", "4", "5", "5", "6"]
+    assert all("No approval needed. No added overtime. Same week." in card for card in five)
     assert len(rows(floor, mine, "?more=1")) == 16
     next_week = rows(floor, mine, f"?day={WED + WEEK}&day=nonsense")
     assert len(next_week) == 4
-    assert not [one for one in next_week if "Same week" in one]
+    assert not [card for card in next_week if "Same week" in card]
 
 
 def test_a_shift_that_a_colleague_has_posted_comes_first_and_says_so(floor, mine):
@@ -47,7 +47,7 @@ def test_a_shift_that_a_colleague_has_posted_comes_first_and_says_so(floor, mine
     assert "posted" not in plain
 
 
-def test_a_day_that_she_cannot_work_comes_last_and_a_colleagues_moves_nothing(floor, mine):
+def test_an_unavailable_day_comes_last_and_a_colleagues_availability_changes_nothing(floor, mine):
     floor.shift(floor.denise, THU), floor.shift(floor.linh, FRI), floor.shift(floor.grace, SAT)
     floor.wish(floor.maria, THU, "cannot"), floor.wish(floor.linh, WED, "cannot")
 
@@ -92,7 +92,7 @@ def test_stopping_early_finds_the_same_five_as_judging_them_all(floor, mine):
 
     everything = trades.best(100)
 
-    assert len({one.cost for one in everything}) > 1
+    assert len({match.cost for match in everything}) > 1
     assert trades.best(5) == everything[:5]
 
 

@@ -28,7 +28,7 @@ def outage(floor, twilio):
 
 
 @pytest.mark.parametrize("since", ["muted", "took an overlapping shift"])
-def test_an_offer_that_she_could_not_have_now_is_dropped(floor, outage, since):
+def test_an_offer_that_could_no_longer_be_claimed_is_dropped(floor, outage, since):
     if since == "muted":
         floor.choose(floor.denise, wants_offers=False)
     else:
@@ -39,7 +39,7 @@ def test_an_offer_that_she_could_not_have_now_is_dropped(floor, outage, since):
     assert floor.texts(floor.denise) == []
 
 
-def test_an_offer_waits_for_her_who_has_gone_to_sleep(floor, outage):
+def test_an_offer_waits_for_a_nurse_who_has_gone_to_sleep(floor, outage):
     floor.set_clock(floor.at(MON, "22:05"))
 
     floor.wait_until(floor.at(TUE, "06:59"))
@@ -48,7 +48,7 @@ def test_an_offer_waits_for_her_who_has_gone_to_sleep(floor, outage):
     assert "Reply TAKE" in floor.text(floor.denise)
 
 
-def test_the_quiet_hours_that_she_sets_hold_an_offer_but_not_news_of_her_shift(floor):
+def test_new_quiet_hours_hold_an_offer_but_not_news_of_a_shift(floor):
     choices = CHOICES | {"wants_offers": "on", "quiet_from": "08:00", "quiet_until": "14:00"}
     assert "Saved." in floor.browser(floor.denise).tap("/me/", choices)
     floor.post(floor.maria, FRI)
@@ -64,7 +64,7 @@ def test_the_quiet_hours_that_she_sets_hold_an_offer_but_not_news_of_her_shift(f
     ("choice", "says"),
     [({"wants_offers": False}, "Turned off offers."), ({"quiet_until": time(12)}, "Quiet hours.")],
 )
-def test_resend_respects_her_choices_as_they_are_now(floor, twilio, choice, says):
+def test_resend_respects_the_nurses_choices_as_they_are_now(floor, twilio, choice, says):
     floor.choose(floor.denise, wants_offers=True)
     twilio.will(refuse(30003))
     floor.post(floor.maria)
@@ -111,13 +111,13 @@ def test_so_they_do_of_a_part_that_comes_back_under_a_new_number(floor):
 
     floor.undo(floor.denise, posting)
 
-    assert "undone" in floor.text(floor.denise)  # and she is not offered what she gave back
+    assert "undone" in floor.text(floor.denise)  # and the shift is not offered to Denise again
     assert "RN shift Wed Mar 3 7a-11a is open again." in floor.text(floor.linh)
 
 
 @pytest.fixture
 def declined_overnight(floor):
-    """Two colleagues decline trades for one of Maria's shifts while she sleeps."""
+    """Two colleagues decline trades for one of Maria's shifts while Maria sleeps."""
     shift = floor.shift(floor.maria)
     trades = [
         propose_trade(by=floor.maria, mine=shift, theirs=floor.shift(asked, day), asked=asked)
@@ -139,7 +139,7 @@ def test_two_trades_of_one_shift_that_end_overnight_are_both_told(floor, decline
     assert "Your trade with Linh Nguyen did not go through" in linh
 
 
-def test_neither_says_that_a_shift_canceled_since_is_still_hers(floor, declined_overnight):
+def test_neither_says_that_a_nurse_still_works_a_shift_canceled_since(floor, declined_overnight):
     cancel_shift(by=floor.grace, shift=declined_overnight)
 
     floor.wait_until(floor.at(TUE, "07:01"))

@@ -26,12 +26,12 @@ from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, re
 
 
 def publish_a_shift_for_maria(floor):
-    floor.browser(floor.maria)  # she has joined
+    floor.browser(floor.maria)  # Maria has signed in before
     floor.shift(floor.linh, SUN)
     floor.publish("name,date,start,end\nMaria Lopez,2027-03-03,07:00,19:00")
 
 
-def have_part_of_her_shift_taken(floor):
+def have_part_of_marias_shift_taken(floor):
     floor.claim(floor.denise, floor.post(floor.maria), part=floor.span(WED, "15:00-19:00"))
 
 
@@ -41,8 +41,8 @@ def wait_out_the_doubt(floor):
         floor.work("sweep", "settle_unknown_texts", "restate_lost_texts")
 
 
-@pytest.mark.parametrize("news", [publish_a_shift_for_maria, have_part_of_her_shift_taken])
-def test_a_cancellation_does_not_overtake_a_text_that_says_she_works_it(floor, twilio, news):
+@pytest.mark.parametrize("news", [publish_a_shift_for_maria, have_part_of_marias_shift_taken])
+def test_a_cancellation_does_not_overtake_the_text_that_confirms_the_shift(floor, twilio, news):
     twilio.stop()
     news(floor)
     floor.wait(minutes=3)
@@ -122,7 +122,7 @@ def test_a_lost_correction_that_newer_news_has_passed_is_told_afresh(floor, twil
     assert "may not have arrived" not in board.read("/board/")
 
 
-def test_a_float_whose_text_was_lost_is_not_told_that_she_is_off(floor, twilio):
+def test_a_float_whose_text_was_lost_is_not_told_that_they_are_off(floor, twilio):
     sam = floor.supervisor()
     twilio.will(refuse(30003))
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
@@ -150,7 +150,7 @@ def test_a_phone_that_no_text_reaches_stays_on_the_board(floor, twilio):
 
 
 @pytest.mark.parametrize("trouble", [[RATE_LIMIT], [CRASH, CRASH]])
-def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor, twilio, trouble):
+def test_an_answer_that_lists_all_shifts_never_follows_newer_news(floor, twilio, trouble):
     shift = floor.shift(floor.maria)
     twilio.will(*trouble)
     floor.reply(floor.maria, "SHIFTS")
@@ -164,7 +164,7 @@ def test_an_answer_that_speaks_of_all_her_shifts_never_follows_newer_news(floor,
 
 def test_nor_does_such_an_answer_pass_older_news(floor, twilio):
     twilio.will(RATE_LIMIT)
-    assign_her_a_vacancy(floor)
+    assign_a_vacancy(floor)
     floor.work()
 
     floor.reply(floor.maria, "SHIFTS")
@@ -173,7 +173,7 @@ def test_nor_does_such_an_answer_pass_older_news(floor, twilio):
     assert ["put you on" in text for text in floor.texts(floor.maria)] == [True, False]
 
 
-def test_the_loss_of_a_part_does_not_pass_the_news_that_the_whole_is_still_hers(floor, twilio):
+def test_the_loss_of_a_part_does_not_pass_the_news_that_the_whole_is_still_worked(floor, twilio):
     floor.rules(review_all=True)
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
@@ -184,8 +184,8 @@ def test_the_loss_of_a_part_does_not_pass_the_news_that_the_whole_is_still_hers(
     assign_shift(by=floor.grace, shift=posting.shift, to=floor.linh, part=part)
     floor.wait(minutes=2)
 
-    still_hers, taken_off = floor.texts(floor.maria)
-    assert "You still work that shift" in still_hers
+    still_works, taken_off = floor.texts(floor.maria)
+    assert "You still work that shift" in still_works
     assert "took you off Wed Mar 3 7a-1p" in taken_off
 
 
@@ -203,19 +203,17 @@ def test_the_answer_to_a_bid_never_follows_a_win_of_the_same_hours(floor, twilio
     assert "Confirmed" in texts[-1]
 
 
-def assign_her_a_vacancy(floor):
+def assign_a_vacancy(floor):
     assign_shift(by=floor.grace, shift=floor.shift(None), to=floor.maria)
 
 
-def have_her_claim_linhs(floor):
+def claim_linhs_shift(floor):
     floor.claim(floor.maria, floor.post(floor.linh))
 
 
 @pytest.mark.parametrize("trouble", [[RATE_LIMIT], [CRASH, CRASH], [refuse(30003)]])
-@pytest.mark.parametrize(
-    "gain", [assign_her_a_vacancy, have_her_claim_linhs, publish_a_shift_for_maria]
-)
-def test_that_she_is_off_never_follows_another_shift_at_those_hours(floor, twilio, gain, trouble):
+@pytest.mark.parametrize("gain", [assign_a_vacancy, claim_linhs_shift, publish_a_shift_for_maria])
+def test_news_of_being_off_never_follows_another_shift_at_those_hours(floor, twilio, gain, trouble):
     twilio.will(*trouble)
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
     floor.work()
@@ -245,11 +243,11 @@ def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
         deny_claim(by=floor.grace, claim=claim)
     floor.work()
     twilio.otherwise = lambda: ACCEPT
-    hers = Message.objects.filter(recipient=floor.denise.phone, body__contains="Your trade")
+    to_denise = Message.objects.filter(recipient=floor.denise.phone, body__contains="Your trade")
 
     cancel_shift(by=floor.grace, shift=denises)
     floor.work()
-    for lost in hers:
+    for lost in to_denise:
         with suppress(Refusal):
             resend_text(by=floor.grace, unit=floor.unit, message_id=lost.pk)
     wait_out_the_doubt(floor)
@@ -260,7 +258,7 @@ def test_news_of_a_trade_never_follows_newer_news_of_either_shift(
 
 
 @pytest.mark.parametrize("by_the_charge_nurse", [False, True])
-def test_in_a_trade_of_overlapping_shifts_each_reads_last_what_she_works(
+def test_in_a_trade_of_overlapping_shifts_each_reads_last_what_they_work(
     floor, twilio, by_the_charge_nurse
 ):
     marias, denises = floor.shift(floor.maria), floor.shift(floor.denise, WED, "11:00-23:00")
@@ -283,7 +281,7 @@ def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor
     floor.work()
     off = Message.objects.get()
 
-    assign_her_a_vacancy(floor)
+    assign_a_vacancy(floor)
 
     with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=off.pk)
@@ -292,7 +290,7 @@ def test_a_lost_text_is_not_resent_behind_newer_news_that_is_still_waiting(floor
     assert "Resend" not in board
 
 
-def test_news_from_her_own_unit_does_not_displace_the_end_of_a_float(floor, twilio):
+def test_news_from_the_home_unit_does_not_displace_the_end_of_a_float(floor, twilio):
     sam = floor.supervisor()
     away = float_nurse(by=sam, shift=floor.shift(floor.maria), to=floor.other_unit)
     floor.clear_texts()
@@ -330,7 +328,7 @@ def test_an_answer_that_failed_is_not_resent_once_it_may_be_stale(floor, twilio)
         resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
 
 
-def test_news_of_otdays_keeps_its_order_too(floor, twilio):
+def test_news_of_other_days_keeps_its_order_too(floor, twilio):
     twilio.will(RATE_LIMIT)
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, WED))
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, FRI))
@@ -391,7 +389,7 @@ def test_a_second_try_that_loses_a_race_with_later_news_is_not_sent(floor, twili
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
     floor.work()
     off = Message.objects.get()
-    assign_her_a_vacancy(floor)
+    assign_a_vacancy(floor)
     floor.work()
 
     try_again(off, at=off.due_at, reason="")  # as if the later attempt had not yet committed

@@ -15,7 +15,7 @@ from tests.support.twilio import CRASH, refuse
 NEW_PHONE = "+12125550199"
 
 
-def test_a_text_in_doubt_goes_again_to_her_new_phone_not_her_old(floor, twilio):
+def test_a_text_in_doubt_goes_again_to_the_new_phone_not_the_old(floor, twilio):
     twilio.will(CRASH)
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
     floor.work()
@@ -26,7 +26,7 @@ def test_a_text_in_doubt_goes_again_to_her_new_phone_not_her_old(floor, twilio):
     assert [sms.to for sms in twilio.sent] == [NEW_PHONE]
 
 
-def test_a_failed_text_can_be_resent_once_her_number_is_corrected(floor, twilio):
+def test_a_failed_text_can_be_resent_once_the_number_is_corrected(floor, twilio):
     twilio.will(refuse(21211))
     cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
     floor.work()

@@ -85,7 +85,7 @@ def test_the_daily_cap_holds_offers_back_but_not_urgent_ones(floor):
     assert "Fri Mar 5" in floor.text(floor.denise)
 
 
-def test_muting_offers_still_lets_her_confirmation_through(floor):
+def test_muting_offers_still_lets_a_confirmation_through(floor):
     posting = floor.post(floor.maria)
     assert floor.texts(floor.denise) == []
 
@@ -94,7 +94,7 @@ def test_muting_offers_still_lets_her_confirmation_through(floor):
     assert "Confirmed" in floor.text(floor.denise)
 
 
-def test_after_a_night_her_offer_waits_until_she_has_slept(floor):
+def test_after_a_night_an_offer_waits_until_the_nurse_has_slept(floor):
     floor.choose(floor.linh, wants_offers=True)
     floor.shift(floor.linh, LAST_SUNDAY, NIGHT)
     floor.wait_until(floor.at(MON, "10:00"))
@@ -131,7 +131,7 @@ def test_at_night_only_those_at_work_hear(floor):
     assert offered(floor, [sleeping, working]) == [sleeping]
 
 
-def test_an_urgent_offer_wakes_only_her_who_allowed_it(floor):
+def test_an_urgent_offer_wakes_only_those_who_allowed_it(floor):
     willing, unwilling = hire(floor, 2)
     floor.choose(willing, wake_for_urgent=True)
     floor.choose(unwilling, quiet_until=time(9))
@@ -157,7 +157,7 @@ def test_an_offer_stuck_in_the_outbox_is_dropped_when_the_shift_is_taken(floor, 
     assert floor.texts(floor.linh) == []
 
 
-def test_after_an_undo_the_waves_begin_with_those_not_yet_asked_and_skip_her(floor):
+def test_after_an_undo_the_waves_begin_with_those_not_yet_asked_and_skip_the_taker(floor):
     nurses = hire(floor, 7)
     posting = floor.post(floor.maria)
     floor.clear_texts()
@@ -230,7 +230,11 @@ def test_a_wave_that_weighs_only_a_few_chooses_those_who_head_the_whole_list(flo
 
     for _ in range(4):
         everyone = colleagues(posting, floor.unit, database_now())
-        best = [one.person for one in everyone if not one.why_not and not one.offer][:5]
+        best = [
+            colleague.person
+            for colleague in everyone
+            if not colleague.why_not and not colleague.offer
+        ][:5]
         assert set(offered(floor, nurses)) == set(best)
         floor.set_clock(database_now() + timedelta(minutes=10))
 

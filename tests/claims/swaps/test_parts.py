@@ -13,7 +13,7 @@ SPLIT = ["Maria Lopez: Wed Mar 3 7a – 3p", "Denise Carter: Wed Mar 3 3p – 7p
 
 def on_offer(floor):
     postings = Posting.with_trades.filter(status="open").order_by("starts_at")
-    return [floor.unit.clock.span(one.starts_at, one.ends_at) for one in postings]
+    return [floor.unit.clock.span(posting.starts_at, posting.ends_at) for posting in postings]
 
 
 def test_taking_four_hours_of_twelve_shows_as_eight_and_four_everywhere(floor):
@@ -39,7 +39,7 @@ def test_the_rest_stays_on_offer_under_a_new_number(floor):
         floor.claim(floor.linh, posting)
 
 
-def test_she_posts_only_her_last_hours_and_nothing_is_split_until_they_are_taken(floor):
+def test_posting_only_the_last_hours_splits_nothing_until_they_are_taken(floor):
     shift = floor.shift(floor.maria)
     posting = post_shift(by=floor.maria, shift=shift, part=floor.span(WED, AFTERNOON))
     assert floor.roster() == ["Maria Lopez: Wed Mar 3 7a – 7p"]
@@ -49,7 +49,7 @@ def test_she_posts_only_her_last_hours_and_nothing_is_split_until_they_are_taken
     assert (floor.roster(), on_offer(floor)) == (SPLIT, [])
 
 
-def test_she_can_post_the_last_hours_of_a_shift_that_she_is_working(floor):
+def test_a_nurse_can_post_the_last_hours_of_a_shift_in_progress(floor):
     shift = floor.shift(floor.maria, MON)
 
     posting = post_shift(by=floor.maria, shift=shift, part=floor.span(MON, AFTERNOON))
@@ -96,7 +96,7 @@ def test_undoing_a_part_gives_back_those_hours(floor):
     assert (on_offer(floor), floor.status(posting)) == (["Wed 7a – 7p"], "open")
 
 
-def test_whoever_took_a_part_is_never_told_that_the_whole_is_hers(floor):
+def test_whoever_took_a_part_is_never_told_that_they_have_the_whole(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting, part=floor.span(WED, "15:00-19:00"))
     floor.clear_texts()
@@ -109,7 +109,7 @@ def test_whoever_took_a_part_is_never_told_that_the_whole_is_hers(floor):
     assert "Wed 3p – 7p · 4 h RN · Maria Lopez It's yours" in card
 
 
-def test_the_rest_of_a_shift_that_she_picked_up_keeps_its_reminder(floor):
+def test_the_rest_of_a_picked_up_shift_keeps_its_reminder(floor):
     posting = floor.post(floor.maria)
     floor.claim(floor.denise, posting)
     again = post_shift(by=floor.denise, shift=posting.shift, part=floor.span(WED, "15:00-19:00"))

@@ -15,7 +15,7 @@ from tests.support.refusals import refused
 THURSDAY_NIGHT = {"day": "2027-03-04", "start": "19:00", "end": "07:00"}
 
 
-def test_a_posted_shift_is_still_hers(floor):
+def test_a_posted_shift_still_belongs_to_its_nurse(floor):
     shift = floor.shift(floor.maria)
     browser = floor.browser(floor.maria)
 
@@ -68,7 +68,7 @@ def test_a_taken_shift_can_be_posted_again_under_a_new_number(floor):
     assert floor.holder(second) == floor.linh
 
 
-def test_a_charge_nurse_posts_for_her_and_the_history_names_both(floor):
+def test_a_charge_nurse_posts_for_a_nurse_and_the_history_names_both(floor):
     shift = floor.shift(floor.maria)
 
     page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/post/")
@@ -77,7 +77,7 @@ def test_a_charge_nurse_posts_for_her_and_the_history_names_both(floor):
     assert "Grace Kim posted your Wed Mar 3 7a-7p shift for you" in floor.text(floor.maria)
 
 
-def test_a_peer_or_another_units_charge_cannot_post_or_withdraw_for_her(floor):
+def test_a_peer_or_another_units_charge_cannot_post_or_withdraw_for_a_nurse(floor):
     shift, posting = floor.shift(floor.maria), floor.post(floor.linh)
 
     for person, status in [(floor.denise, 403), (floor.outsider, 404)]:
@@ -107,7 +107,7 @@ def test_it_is_too_late_to_withdraw_once_someone_has_taken_it(floor):
         withdraw_posting(by=floor.maria, posting=posting)
 
 
-def test_with_no_roster_she_posts_by_date_and_times(floor):
+def test_with_no_roster_a_nurse_posts_by_date_and_times(floor):
     floor.browser(floor.maria).tap("/shifts/new/", THURSDAY_NIGHT)
 
     posting = Posting.with_trades.get()
@@ -155,7 +155,7 @@ def test_a_vacancy_form_sent_again_hours_later_adds_nothing(floor):
     assert Shift.objects.get().holder is None
 
 
-def test_an_untaken_posting_expires_stays_hers_and_lands_on_the_board(floor):
+def test_an_untaken_posting_expires_stays_with_its_nurse_and_lands_on_the_board(floor):
     posting = floor.post(floor.maria, WED, NIGHT)
     floor.wait_until(posting.starts_at - timedelta(seconds=1))
     floor.clear_texts()
@@ -189,7 +189,7 @@ def test_a_stale_form_does_not_post_the_shift_for_its_new_holder(floor):
     assert CHANGED_MEANWHILE in browser.tap(path, form)
 
 
-def test_she_can_remove_a_shift_that_she_mistyped_and_no_other(floor):
+def test_a_nurse_can_remove_a_shift_that_they_mistyped_and_no_other(floor):
     def entered(day):
         hours = {"day": day, "start": time(7), "end": time(19)}
         return post_unlisted_shift(by=floor.maria, unit=floor.unit, holder=floor.maria, **hours)

@@ -52,7 +52,7 @@ def merge(floor, second):
     merge_people(by=floor.pat, kept=floor.maria, absorbed=second)
 
 
-def test_from_her_page_to_one_record_whose_overlaps_are_checked(floor, second):
+def test_a_members_page_merges_two_records_into_one_whose_overlaps_are_checked(floor, second):
     pat, history = floor.browser(floor.pat), Event.objects.count()
     floor.shift(floor.maria, WED)
     with refused(Code.IN_USE, naming=["Maria Lopez", "merge"]):
@@ -74,13 +74,15 @@ def test_from_her_page_to_one_record_whose_overlaps_are_checked(floor, second):
     promises.check_promises()
 
 
-def test_the_absorbed_records_sessions_links_and_calendar_end_and_hers_go_on(floor, second):
-    theirs, hers = floor.browser(second), floor.browser(floor.maria)
+def test_the_absorbed_records_sessions_links_and_calendar_end_and_the_kept_ones_go_on(
+    floor, second
+):
+    theirs, marias = floor.browser(second), floor.browser(floor.maria)
     link = issue_link(by=OPERATOR, member=second.memberships.get())
 
     merge(floor, second)
 
-    assert (theirs.get("/mine/").status_code, hers.get("/mine/").status_code) == (302, 200)
+    assert (theirs.get("/mine/").status_code, marias.get("/mine/").status_code) == (302, 200)
     assert floor.browser().post(link).status_code == 410
     assert floor.browser().get(f"/feed/{second.feed_token}/shifts.ics").status_code == 404
 
@@ -150,7 +152,7 @@ def test_a_file_may_go_on_using_the_absorbed_name(floor):
     assert load_east(floor, "M. Lopez-Ruiz").changes_nothing
 
 
-def test_a_record_with_no_phone_takes_the_others_with_her_choices(floor, second):
+def test_a_record_with_no_phone_takes_the_others_number_and_choices(floor, second):
     phone = floor.maria.phone
 
     merge_people(by=floor.pat, kept=second, absorbed=floor.maria)
@@ -161,7 +163,7 @@ def test_a_record_with_no_phone_takes_the_others_with_her_choices(floor, second)
     assert "You work Fri Mar 5" in floor.text(phone)
 
 
-def test_her_postings_named_offers_waiting_texts_and_reminders_follow_her(floor):
+def test_postings_named_offers_waiting_texts_and_reminders_follow_the_kept_record(floor):
     second = floor.hire("Maria Lopez")
     assign_shift(by=floor.grace, shift=floor.shift(floor.linh, WED), to=second)
     named = post_shift(by=floor.linh, shift=floor.shift(floor.linh, SAT), only_to=[second])
@@ -212,17 +214,17 @@ def test_overtime_plans_that_differ_stay_and_are_flagged(floor, second):
 
 def test_a_staff_list_that_still_has_the_absorbed_record_changes_nothing(floor):
     second, misspelt = floor.hire("Maria Lopez"), floor.hire("Maria Lopes")
-    rows = [f"{one.name},{one.phone},RN" for one in (second, floor.maria, misspelt)]
+    rows = [f"{person.name},{person.phone},RN" for person in (second, floor.maria, misspelt)]
     merge(floor, second)
     merge(floor, misspelt)
-    hers = floor.browser(floor.maria)
+    marias = floor.browser(floor.maria)
 
     sheets = read_text("\n".join(["name,phone,role", *rows]))
     outcome = import_staff(by=floor.pat, unit=floor.unit, sheets=sheets)
 
     assert (outcome.added, outcome.changed) == ([], [])
     assert "Row 2 changed nothing: it is for a record that was merged" in str(outcome)
-    assert hers.get("/mine/").status_code == 200
+    assert marias.get("/mine/").status_code == 200
 
 
 @pytest.mark.parametrize("keeps_the_pages_own", [True, False])
@@ -248,7 +250,7 @@ def test_the_busier_record_is_offered_first_and_has_signed_in_if_either_had(floo
     assert Person.objects.get(pk=floor.maria.pk).last_login
 
 
-def test_a_claim_from_herself_cannot_be_undone(floor):
+def test_a_claim_from_a_nurses_own_duplicate_record_cannot_be_undone(floor):
     second = floor.hire("Maria Lopez")
     floor.claim(floor.maria, floor.post(second))
     assert "Undo" in floor.browser(floor.maria).read("/")
@@ -263,13 +265,13 @@ def test_a_record_cannot_join_a_unit_while_it_is_being_merged(committed_floor):
     second = floor.hire("Maria Lopez")
     details = Details(name="Maria Lopez", phone=None, role="RN", same_as=second.pk)
 
-    def add_her():
+    def add_maria():
         with closing(connection):
             add_member(by=OPERATOR, unit=floor.other_unit, details=details)
 
     with ThreadPoolExecutor() as pool, transaction.atomic():
         merge(floor, second)
-        refusal = pool.submit(add_her).exception(timeout=30)
+        refusal = pool.submit(add_maria).exception(timeout=30)
 
     assert refusal.code == Code.CHANGED
     assert not second.memberships.exists()
@@ -293,7 +295,7 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
         assert floor.other_unit.shifts.get().holder == floor.maria
         assert load_east(floor).changes_nothing
 
-    def test_and_her_shifts_there_are_checked_for_overlaps(self, floor, olive):
+    def test_shifts_on_the_other_unit_are_checked_for_overlaps(self, floor, olive):
         floor.shift(floor.maria, FRI)
         upload = f"/units/{floor.other_unit.pk}/roster/upload/"
         path = olive.post(upload, {"pasted": EAST.format("Maria Lopez")}).url
@@ -302,16 +304,16 @@ class TestAPageOffersThePersonWhomAnotherUnitHas:
 
         assert "overlaps Fri Mar 5 7a – 7p on another unit" in page
 
-    @pytest.mark.parametrize("is_she", [True, False])
-    def test_when_a_person_is_typed_in(self, floor, olive, is_she):
+    @pytest.mark.parametrize("is_maria", [True, False])
+    def test_when_a_person_is_typed_in(self, floor, olive, is_maria):
         path = f"/units/{floor.other_unit.pk}/staff/new/"
         fields = {"name": "lopez, maria", "role": "RN", "access": "1"}
         assert "Yes, Maria Lopez of 4 West" in olive.tap(path, fields)
 
-        olive.post(path, fields | {"same_as": floor.maria.pk if is_she else -floor.maria.pk})
+        olive.post(path, fields | {"same_as": floor.maria.pk if is_maria else -floor.maria.pk})
 
-        assert Person.objects.filter(name__icontains="maria").count() == (1 if is_she else 2)
-        assert floor.maria.memberships.count() == (2 if is_she else 1)
+        assert Person.objects.filter(name__icontains="maria").count() == (1 if is_maria else 2)
+        assert floor.maria.memberships.count() == (2 if is_maria else 1)
 
     def test_when_a_float_nurse_is_typed_in(self, floor, olive):
         path = f"/shifts/{floor.shift(None, THU, unit=floor.other_unit).pk}/assign/"

@@ -1,4 +1,4 @@
-"""What a charge nurse does to the roster herself."""
+"""What a charge nurse does to the schedule directly."""
 
 from datetime import time
 
@@ -34,7 +34,7 @@ class TestASickCall:
         assert all("Urgent: Open RN shift" in floor.text(nurse) for nurse in nurses)
         assert "You are not working that shift." in floor.text(floor.maria)
 
-    def test_that_she_was_sick_and_why_is_for_charge_nurses_only(self, floor):
+    def test_a_sick_call_and_its_reason_are_for_charge_nurses_only(self, floor):
         shift = floor.shift(floor.maria)
         floor.choose(floor.denise, wants_offers=True)
 
@@ -68,7 +68,7 @@ class TestASickCall:
             ("18:50", False, ["Maria Lopez: Mon Mar 1 7a – 6:50p", "Vacant: Mon Mar 1 6:50p – 7p"]),
         ],
     )
-    def test_hours_that_she_has_worked_stay_hers(self, floor, at, never_came, roster):
+    def test_worked_hours_stay_with_the_nurse_who_worked_them(self, floor, at, never_came, roster):
         shift = floor.shift(floor.maria, MON)
         floor.set_clock(floor.at(MON, at))
 
@@ -78,7 +78,7 @@ class TestASickCall:
 
 
 class TestAssigning:
-    def test_a_charge_nurse_cannot_assign_herself_past_a_review(self, floor):
+    def test_a_charge_nurse_cannot_skip_a_review_by_assigning_themselves(self, floor):
         floor.rules(review_all=True)
         posting = floor.post(floor.maria)
 
@@ -132,7 +132,7 @@ class TestAssigning:
             floor.claim(floor.linh, posting)
         assert floor.holder(posting) == floor.denise
 
-    def test_a_claim_that_was_waiting_ends_and_she_is_told(self, floor):
+    def test_a_pending_claim_ends_and_its_taker_is_told(self, floor):
         floor.rules(review_all=True)
         posting = floor.post(floor.maria)
         floor.claim(floor.linh, posting)
@@ -162,7 +162,7 @@ class TestAssigning:
         note = Event.objects.get(kind="assigned").private
         assert note == "Overrode: 24 h straight, Tue Mar 2 7p – Wed 7p. Reason: Snowed in"
 
-    def test_no_reason_excuses_an_overlap_or_her_own_overtime(self, floor):
+    def test_no_reason_excuses_an_overlap_or_a_charge_nurses_own_overtime(self, floor):
         floor.shift(floor.denise, WED)
         floor.shift(floor.grace, TUE, NIGHT)
         shift = floor.vacancy().shift
@@ -180,12 +180,12 @@ class TestAssigning:
 
 
 def test_a_trade_made_in_the_corridor_is_recorded_whole(floor):
-    one, other = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
-    browser, path = floor.browser(floor.grace), f"/shifts/{one.pk}/exchange/"
+    shift, other = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
+    browser, path = floor.browser(floor.grace), f"/shifts/{shift.pk}/exchange/"
 
     browser.post(path, browser.form(path) | {"other": f"{other.pk}:{other.state}"})
 
-    assert (floor.holder(one), floor.holder(other)) == (floor.denise, floor.maria)
+    assert (floor.holder(shift), floor.holder(other)) == (floor.denise, floor.maria)
     assert len(floor.texts(floor.maria)) == len(floor.texts(floor.denise)) == 2
 
 
@@ -198,7 +198,7 @@ class TestRetiming:
                 by=floor.grace, shift=shift, day=day, start=time(7), end=time(19)
             )
 
-    def test_she_is_told_if_it_closes_her_posting(self, floor):
+    def test_the_nurse_is_told_if_it_closes_their_posting(self, floor):
         shift = floor.shift(floor.maria)
         post_shift(by=floor.maria, shift=shift, part=floor.span(WED, "15:00-19:00"))
 
@@ -269,7 +269,7 @@ class TestCancelling:
 
 
 class TestALeaver:
-    def test_her_future_shifts_become_vacancies_and_her_history_stays(self, floor):
+    def test_a_leavers_future_shifts_become_vacancies_and_their_history_stays(self, floor):
         floor.shift(floor.maria, MON)
         floor.claim(floor.maria, floor.post(floor.denise, WED))
         floor.post(floor.maria, SAT)
@@ -281,10 +281,10 @@ class TestALeaver:
             "Vacant: Wed Mar 3 7a – 7p",
             "Vacant: Sat Mar 6 7a – 7p",
         ]
-        assert [one.giver for one in Posting.with_trades.live()] == [None, None]
+        assert [posted.giver for posted in Posting.with_trades.live()] == [None, None]
         assert "Maria Lopez took" in floor.browser(floor.grace).read(floor.url("history/"))
 
-    def test_her_sessions_and_replies_stop_working_even_if_she_returns(self, floor):
+    def test_a_leavers_sessions_and_replies_stop_working_even_if_they_return(self, floor):
         browser, posting = floor.browser(floor.maria), floor.post(floor.denise)
 
         deactivate(by=floor.grace, member=floor.member(floor.maria))
@@ -294,7 +294,7 @@ class TestALeaver:
         assert (floor.status(posting), floor.texts(floor.maria)) == ("open", [])
         assert browser.get("/").status_code == 302
 
-    def test_her_pending_claim_ends_and_the_posting_opens_again(self, floor):
+    def test_a_leavers_pending_claim_ends_and_the_posting_opens_again(self, floor):
         floor.rules(review_all=True)
         posting = floor.post(floor.denise)
         floor.claim(floor.maria, posting)
@@ -305,7 +305,7 @@ class TestALeaver:
         _pending, ended = floor.texts(floor.denise)
         assert "You still work that shift." in ended
 
-    def test_her_other_unit_carries_on(self, floor):
+    def test_a_leavers_other_unit_is_unaffected(self, floor):
         floor.also_works_on(floor.other_unit, floor.maria)
         elsewhere, browser = (
             floor.shift(floor.maria, unit=floor.other_unit),
@@ -318,7 +318,7 @@ class TestALeaver:
         assert floor.holder(elsewhere) == floor.maria
         assert "Denise" not in browser.read("/")
 
-    def test_she_hears_no_more_of_a_vacancy_that_she_posted(self, floor):
+    def test_a_charge_nurse_hears_no_more_of_a_vacancy_that_they_posted(self, floor):
         floor.also_works_on(floor.other_unit, floor.grace)
         vacancy = floor.vacancy()
         deactivate(by=floor.pat, member=floor.member(floor.grace))

@@ -49,7 +49,7 @@ def test_a_warning_waits_out_quiet_hours_or_is_dropped_if_that_is_too_late(floor
 
 
 @pytest.mark.parametrize(("hours", "warnings"), [(DAY, 1), ("09:00-17:00", 0), (NIGHT, 0)])
-def test_if_she_would_sleep_until_it_is_too_late_she_is_warned_before_bed(floor, hours, warnings):
+def test_a_nurse_who_would_sleep_until_it_is_too_late_is_warned_before_bed(floor, hours, warnings):
     floor.post(floor.maria, WED, hours)
     floor.wait_until(floor.at(TUE, "20:59"))
     floor.clear_texts()
@@ -168,7 +168,7 @@ def test_after_an_outage_only_what_is_still_true_is_sent(floor):
     assert floor.status(posting) == "expired"
 
 
-def test_she_is_reminded_twelve_hours_before_a_shift_that_she_picked_up(floor):
+def test_a_nurse_is_reminded_twelve_hours_before_a_picked_up_shift(floor):
     floor.claim(floor.denise, floor.post(floor.maria))
     floor.clear_texts()
 
@@ -177,7 +177,7 @@ def test_she_is_reminded_twelve_hours_before_a_shift_that_she_picked_up(floor):
     assert floor.text(floor.denise) == "4 West: Reminder: you picked up Wed Mar 3 7a-7p (RN)."
 
 
-def test_a_reminder_lets_her_sleep_after_a_night(floor):
+def test_a_reminder_lets_the_nurse_sleep_after_a_night(floor):
     floor.shift(floor.denise, TUE, NIGHT)
     floor.claim(floor.denise, floor.post(floor.maria, WED, NIGHT))
     floor.clear_texts()

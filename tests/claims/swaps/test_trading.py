@@ -134,7 +134,9 @@ def test_find_me_a_trade_lists_only_what_passes_for_both_best_first(floor):
 
     matches = Trades.for_own_shift(floor.member(floor.maria), mine, database_now()).best(9)
 
-    found = [(one.theirs.holder, one.theirs.starts_at.day, one.verdict.level) for one in matches]
+    found = [
+        (match.theirs.holder, match.theirs.starts_at.day, match.verdict.level) for match in matches
+    ]
     assert found == [
         (floor.denise, 5, Level.FINE),
         (tired, 2, Level.FINE),
@@ -185,7 +187,7 @@ def test_a_trade_that_nobody_answers_is_off_once_either_shift_begins(floor):
     assert post_shift(by=floor.maria, shift=mine).offered_to is None
 
 
-def test_a_refusal_keeps_her_colleagues_reasons_private(floor):
+def test_a_refusal_keeps_the_colleagues_reasons_private(floor):
     floor.also_works_on(floor.other_unit, floor.maria)
     mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
     trade = propose_trade(by=floor.maria, mine=mine, theirs=theirs, asked=floor.denise)
@@ -198,7 +200,7 @@ def test_a_refusal_keeps_her_colleagues_reasons_private(floor):
     assert "Posted" not in page
 
 
-def test_a_trade_is_not_offered_on_times_that_she_never_saw(floor):
+def test_a_trade_is_not_offered_on_times_that_the_proposer_never_saw(floor):
     mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, FRI)
     browser = floor.browser(floor.maria)
     form = browser.form(f"/shifts/{mine.pk}/trades/", "/trades/")

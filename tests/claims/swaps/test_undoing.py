@@ -93,7 +93,7 @@ def test_it_is_refused_if_the_poster_was_since_given_hours_that_run_on_from_it(
         floor.undo(floor.denise, posting)
 
 
-def test_it_waits_for_her_own_new_posting_to_be_withdrawn(floor, posting):
+def test_it_waits_for_the_takers_own_new_posting_to_be_withdrawn(floor, posting):
     again = post_shift(by=floor.denise, shift=posting.shift)
     with refused(Code.TIED_UP):
         floor.undo(floor.denise, posting)
@@ -112,7 +112,7 @@ def test_it_is_refused_once_the_shift_has_moved_even_if_it_came_back(floor, post
         floor.undo(floor.denise, posting)
 
 
-def test_it_is_refused_for_a_cancelled_shift(floor, posting):
+def test_it_is_refused_for_a_canceled_shift(floor, posting):
     cancel_shift(by=floor.grace, shift=posting.shift)
 
     with refused(Code.CANCELLED):

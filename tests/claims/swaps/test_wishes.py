@@ -23,10 +23,10 @@ def wishes_on(person, day):
     return wishlist_of(person, day, day).on(day)
 
 
-def test_of_thirteen_she_who_wants_it_is_asked_first_and_she_who_cannot_never(floor):
+def test_of_thirteen_the_available_nurse_is_asked_first_and_the_unavailable_never(floor):
     cannot, *rest, last = nurses = hire(floor, 13)
     for day in (TUE, THU, FRI):
-        floor.shift(last, day)  # it would be overtime, and her fourth day in a row
+        floor.shift(last, day)  # it would be overtime, and a fourth day in a row
     floor.wish(last, WED, "extra")
     floor.wish(cannot, WED, "cannot")
 
@@ -52,9 +52,9 @@ def test_of_thirteen_she_who_wants_it_is_asked_first_and_she_who_cannot_never(fl
     ],
 )
 def test_a_wish_is_for_the_day_or_for_the_night_that_begins_that_evening(floor, hours, day, wish):
-    hers = Wishlist(dates={WED: DayWishes(EXTRA, CANNOT)})
+    wishlist = Wishlist(dates={WED: DayWishes(EXTRA, CANNOT)})
 
-    assert hers.about(floor.span(day, hours), floor.unit.clock) == wish
+    assert wishlist.about(floor.span(day, hours), floor.unit.clock) == wish
 
 
 @pytest.mark.parametrize("how", ["posted", "open", "traded"])
@@ -77,7 +77,7 @@ def test_the_morning_hours_of_a_night_belong_to_the_night_on_which_it_began(floo
     assert offered(floor, nurses) == [off_next_day]
 
 
-def test_she_changes_her_mind_one_half_at_a_time(floor):
+def test_availability_changes_one_half_of_the_day_at_a_time(floor):
     for wish, half, leaves in [
         ("extra", "days", (EXTRA, NONE)),
         ("cannot", "nights", (EXTRA, CANNOT)),
@@ -92,7 +92,7 @@ def test_she_changes_her_mind_one_half_at_a_time(floor):
     assert not floor.denise.wishes.exists()
 
 
-def test_a_date_overrides_her_pattern_even_to_say_nothing(floor):
+def test_a_date_overrides_the_weekly_pattern_even_to_say_nothing(floor):
     floor.choose(floor.denise, wants_offers=True)
     set_pattern(by=floor.denise, pattern={WED.weekday(): DayWishes(CANNOT, CANNOT)})
     floor.post(floor.maria, WED)
@@ -112,7 +112,7 @@ def test_a_wish_for_a_day_that_has_gone_is_refused(floor):
     assert floor.wish(floor.denise, MON, "extra") == (EXTRA, EXTRA)
 
 
-def test_an_offer_that_is_waiting_is_dropped_once_she_cannot(floor, twilio):
+def test_a_waiting_offer_is_dropped_once_the_nurse_is_unavailable(floor, twilio):
     floor.choose(floor.linh, wants_offers=True)
     twilio.stop()
     floor.post(floor.maria)
@@ -125,7 +125,7 @@ def test_an_offer_that_is_waiting_is_dropped_once_she_cannot(floor, twilio):
     assert floor.texts(floor.linh) == []
 
 
-def test_a_wish_holds_on_all_her_units_and_through_a_merge(floor):
+def test_availability_applies_on_all_units_and_through_a_merge(floor):
     second = floor.hire("Denise C", unit=floor.other_unit)
     floor.also_works_on(floor.other_unit, floor.pat, access=3)
     floor.choose(floor.denise, wants_offers=True)
@@ -138,7 +138,7 @@ def test_a_wish_holds_on_all_her_units_and_through_a_merge(floor):
     assert "Thu Mar 4" in floor.text(floor.denise)
 
 
-def test_a_trade_for_a_day_that_she_cannot_work_is_not_texted_but_is_on_her_page(floor):
+def test_a_trade_for_an_unavailable_day_is_shown_but_not_texted(floor):
     floor.wish(floor.denise, WED, "cannot")
     mine, theirs = floor.shift(floor.maria, WED), floor.shift(floor.denise, SAT)
 
@@ -172,7 +172,9 @@ class TestASickCallAtHalfPastFour:
         floor.wait_until(floor.at(TUE, "04:30"))
         return shift
 
-    def test_it_wakes_her_who_allowed_that_and_not_her_who_only_wants_the_day(self, floor, shift):
+    def test_it_wakes_those_who_allowed_that_and_not_those_who_are_only_available(
+        self, floor, shift
+    ):
         floor.browser(floor.denise).tap("/me/offers/", {"choice": "wake"})
 
         posting = record_sick_call(by=floor.grace, shift=shift)
@@ -184,7 +186,7 @@ class TestASickCallAtHalfPastFour:
         assert floor.texts(floor.linh) == []
         assert "Denise Carter took" in floor.text(floor.grace)
 
-    def test_it_does_not_wake_her_for_a_day_that_she_has_ruled_out(self, floor, shift):
+    def test_it_does_not_wake_a_nurse_for_an_unavailable_day(self, floor, shift):
         floor.choose(floor.denise, wake_for_urgent=True)
         floor.wish(floor.denise, TUE, "cannot", "days")
 
@@ -204,9 +206,11 @@ class TestASickCallAtHalfPastFour:
             "4 West: We can't text anyone right now about Tue Mar 2 7a-7p (RN). "
             "Call Linh Nguyen first: (202) 555-0103. Texts start Tue Mar 2 7a. See http"
         )
-        assert floor.texts(floor.pat) == []  # asleep, and it was not she who took the call
+        assert floor.texts(floor.pat) == []  # asleep, and did not take the call
 
-    def test_she_is_told_once_and_the_texts_then_go_when_she_was_told(self, floor, shift):
+    def test_the_charge_nurse_is_told_once_and_the_texts_then_go_at_the_stated_time(
+        self, floor, shift
+    ):
         record_sick_call(by=floor.grace, shift=shift)
         floor.clear_texts()
         floor.wish(floor.denise, SAT, "extra")
@@ -217,7 +221,9 @@ class TestASickCallAtHalfPastFour:
         floor.wait(minutes=1)
         assert "Urgent: " in floor.text(floor.linh)
 
-    def test_she_is_not_sent_to_phone_someone_who_cannot_or_is_on_leave(self, floor, shift):
+    def test_a_charge_nurse_is_not_sent_to_phone_someone_who_is_unavailable_or_off(
+        self, floor, shift
+    ):
         floor.wish(floor.linh, TUE, "cannot")
         floor.unit.leave.create(person=floor.denise, day=TUE)
         floor.choose(floor.pat, quiet_until=time(4))
