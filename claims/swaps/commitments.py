@@ -67,12 +67,14 @@ class Minimums:
 
 
 def warning_on_posting(posting: Posting) -> str:
-    """Tell a nurse who has just posted some hours if giving them away would need approval."""
+    """Tell whoever has just posted some hours if a claim on them would need approval."""
     shift, policy = posting.shift, Policy.of(posting.unit.rules)
     if posting.wants_trade or policy.commitment < Level.REVIEW:
         return ""
     hours = shift.slot.part(posting.starts_at, posting.ends_at)
     broken = " and ".join(Minimums(posting.unit, policy).broken(shift, hours))
-    return (
-        broken and f"You need this shift for your {broken} minimum, so a claim will need approval."
+    who, whose = (
+        ("You need", "your") if posting.own_poster_id else (f"{shift.holder} needs", "their")
     )
+    says = f"{who} this shift for {whose} {broken} minimum, so a claim will need approval."
+    return broken and says

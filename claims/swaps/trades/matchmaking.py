@@ -254,15 +254,11 @@ def why_approval(own_verdict: Verdict, other_verdict: Verdict, colleague_name: s
     reasons = [
         finding.reason
         if finding.rule in {*RULES_FOR_EVERY_CLAIM, COMMITMENT}
-        else _COLLEAGUE_REASONS.get(finding.rule, _GENERIC_REASON)
+        else _COLLEAGUE_REASONS.get(finding.rule, _GENERIC_REASON).format(colleague_name)
         for finding in other_verdict.findings
         if finding.level >= Level.REVIEW
     ]
-    return list(
-        dict.fromkeys(
-            [*own_verdict.flagged_for, *(reason.format(colleague_name) for reason in reasons)]
-        )
-    )
+    return list(dict.fromkeys([*own_verdict.flagged_for, *reasons]))
 
 
 def _free_to_trade(

@@ -14,6 +14,7 @@ from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
 from claims.staff.qualifications import qualifications_of
+from claims.swaps.commitments import warning_on_posting
 from claims.swaps.new_shifts import add_shift
 from claims.swaps.postings import MOST_AT_ONCE, post_unlisted_shift, post_vacancy
 from claims.swaps.texts import describe
@@ -125,6 +126,7 @@ def post_for_someone(request: SignedIn, unit: Unit) -> HttpResponse:
         lambda: post_unlisted_shift(by=charge_nurse, unit=unit, **form.cleaned_data),
         f"Posted. {form.cleaned_data['holder'].name} still works the shift until someone takes it.",
         form=form,
+        warning=warning_on_posting,
     ):
         return redirect("board", unit.pk)
     page = {"form": form, "unit": unit, "title": "Post a shift for someone", "button": "Post shift"}

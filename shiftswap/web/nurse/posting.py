@@ -74,6 +74,7 @@ def post_with_options(request: SignedIn, shift_id: int) -> HttpResponse:
             "Done. Only the people you chose can see it." if posting.offered_to else POSTED
         ),
         form=form,
+        warning=warning_on_posting,
     ):
         return redirect("shift", shift.pk)
     refresh_seen_state(form, shift)
@@ -124,6 +125,7 @@ def post_unlisted(request: SignedIn) -> HttpResponse:
             lambda: post_unlisted_shift(by=person, unit=unit, holder=person, **typed),
             POSTED,
             form=form,
+            warning=warning_on_posting,
         ):
             return redirect("mine")
     page = {"form": form, "title": "Post a shift that is not listed", "button": "Post shift"}

@@ -12,7 +12,7 @@ from claims.signup.publishing import publish_signup
 from claims.staff.refusals import Code
 from claims.swaps.assignments import assign_shift
 from claims.swaps.models import Claim
-from claims.swaps.postings import post_shift
+from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.trades.matchmaking import Trades
 from notifications.database import database_now
@@ -91,6 +91,29 @@ def test_a_nurse_who_posts_such_a_shift_is_told_that_it_needs_approval(floor, pu
     pages = [maria.tap(f"/shifts/{published(floor.maria, day).pk}/post/") for day in (SAT, MON)]
 
     assert ["a claim will need approval" in page for page in pages] == [True, False]
+
+
+def test_every_way_of_posting_warns_and_names_whose_minimum_it_is(floor, published):
+    maria, grace = floor.browser(floor.maria), floor.browser(floor.grace)
+    saturday = published(floor.maria, SAT)
+    typed = {"day": SAT, "start": "07:00", "end": "19:00", "holder": floor.maria.pk}
+
+    for browser, path, says in [
+        (maria, f"/shifts/{saturday.pk}/options/", "You need this shift for your"),
+        (maria, "/shifts/new/", "You need this shift for your"),
+        (grace, f"/shifts/{saturday.pk}/post/", "Maria Lopez needs this shift for their"),
+        (grace, floor.url("postings/new/"), "Maria Lopez needs this shift for their"),
+    ]:
+        assert f"{says} weekend minimum" in browser.tap(path, typed)
+        withdraw_posting(by=floor.maria, posting=saturday.postings.latest("pk"))
+
+
+def test_a_trade_explains_the_minimum_of_someone_with_braces_in_their_name(floor, published):
+    floor.choose(floor.maria, name="Maria Lopez {PRN}")
+
+    page = floor.browser(floor.maria).read(f"/shifts/{published(floor.maria, SAT).pk}/trades/")
+
+    assert "Leaves Maria Lopez {PRN} under the weekend minimum." in page
 
 
 def test_a_unit_can_allow_that_and_a_charge_nurse_needs_no_reason(floor, published):
