@@ -14,11 +14,13 @@ from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.bids import withdraw_bid
 from claims.swaps.filling.colleague import Colleague, in_order
 from claims.swaps.filling.record import What, note, note_order, note_passed_over
-from claims.swaps.models import STANDING, Bid, Posting
+from claims.swaps.models import STANDING, Bid, Claim, Posting
 from claims.swaps.texts import tell
 
 BY_PHONE = "by phone"
 MOST_NAMED = 3
+STILL_CLAIMED = "You have claimed this shift, and it is still yours. To give it back, use UNDO."
+STILL_PENDING = "Your claim on this shift is waiting for approval. To withdraw it, use UNDO."
 
 
 def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
@@ -27,11 +29,9 @@ def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
         posting = posting.reloaded()
         if change.is_by(posting.giver_id):
             raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was changed.")
-        if by.claims.filter(posting__in=posting.group(), status__in=STANDING).exists():
-            raise Refusal(
-                Code.CHANGED,
-                "You have claimed this shift, and it is still yours. To give it back, use UNDO.",
-            )
+        if claim := by.claims.filter(posting__in=posting.group(), status__in=STANDING).first():
+            is_pending = claim.status == Claim.Status.PENDING
+            raise Refusal(Code.CHANGED, STILL_PENDING if is_pending else STILL_CLAIMED)
         _log(change, posting, by, What.DECLINED, how)
 
 

@@ -120,6 +120,15 @@ def test_only_the_units_charge_nurses_decide(floor, claim):
         assert "You have no request number" in floor.text(person)
 
 
+def test_declining_a_shift_with_a_pending_claim_does_not_say_that_it_is_won(floor, claim):
+    floor.clear_texts()
+
+    floor.reply(floor.denise, f"NO {claim.posting_id}")
+
+    assert "is waiting for approval. To withdraw it, use UNDO" in floor.text(floor.denise)
+    assert floor.status(claim.posting) == "pending"
+
+
 @pytest.mark.parametrize("is_giver", [True, False])
 def test_nobody_approves_a_swap_that_they_are_in(floor, is_giver):
     floor.rules(review_all=True)
