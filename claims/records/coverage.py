@@ -46,7 +46,7 @@ class Coverage:
         self.unit, self.clock, self.now = unit, unit.clock, now
         self.staffing = Staffing(unit, now, first, days, planned=planned, rosters=rosters)
         self.dates, self.needs = self.staffing.dates, self.staffing.needs
-        self.handover = timedelta(minutes=unit.handover_minutes)
+        self.handover = unit.handover
         self.placed = Placement(self.staffing, self.clock, self.handover)
 
     @classmethod

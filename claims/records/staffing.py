@@ -106,7 +106,7 @@ class Staffing:
         return self._headcount(role, shifts)
 
     def if_not_adjusted(self, role: str) -> Headcount:
-        return Headcount(self._needed(role=role), self._scheduled(role), self._handover)
+        return Headcount(self._needed(role=role), self._scheduled(role), self.unit.handover)
 
     def if_away(self, duty: Duty, hours: Span) -> Headcount:
         """Count a shift's role as if these hours of the shift came off the schedule."""
@@ -118,7 +118,7 @@ class Staffing:
     def of_people(self, duties: Iterable[Duty], needs: Iterable[NeededHours] = ()) -> Headcount:
         """Count the holders of some shifts. Nobody is needed outside the given needs."""
         shifts = ((duty.starts_at, duty.ends_at, True) for duty in duties)
-        return Headcount([(*self.period, 0), *needs], shifts, self._handover)
+        return Headcount([(*self.period, 0), *needs], shifts, self.unit.handover)
 
     def is_qualified(self, shift: Duty, qualification: str) -> bool:
         on_file = self._qualifications.get(shift.holder_id or 0)
@@ -141,7 +141,7 @@ class Staffing:
             for adjustment in self.adjustments
             if adjustment.role.name == role
         ]
-        return Headcount(self._needed(role=role), shifts, self._handover, adjusted)
+        return Headcount(self._needed(role=role), shifts, self.unit.handover, adjusted)
 
     def _count_qualification(self, qualification: str) -> Headcount:
         notable = (duty for duty in self.shifts if duty.holder_id in self._qualifications)
@@ -154,10 +154,6 @@ class Staffing:
             for need, start, end in self.dated_needs
             if need.role == role and need.qualification == qualification
         ]
-
-    @property
-    def _handover(self) -> timedelta:
-        return timedelta(minutes=self.unit.handover_minutes)
 
     @cached_property
     def _shifts_by_role(self) -> dict[str, list[Duty]]:

@@ -21,6 +21,7 @@ from claims.swaps.guests import members_or_guests
 from claims.swaps.models import Claim
 from claims.swaps.orientees import Pairing, paired_with, pairings_on, separation_findings
 from claims.swaps.schedules import Bookings, QualifiedShifts, qualified_shifts
+from notifications.database import fetch_rows
 
 _cached_judge = lru_cache(maxsize=8_000)(judge)
 
@@ -41,10 +42,12 @@ class Evidence:
     @cached_property
     def qualified_people(self) -> set[int]:
         """Return the ids of people who have a needed qualification. Most givers have none."""
-        members = Membership.objects.filter(
-            unit__in=list(self.units), qualifications__has_any_keys=sorted(self._qualifications)
+        rows = fetch_rows(
+            "SELECT person_id FROM staff_membership"
+            " WHERE unit_id = ANY(%(units)s) AND qualifications ?| %(names)s",
+            {"units": list(self.units), "names": sorted(self._qualifications)},
         )
-        return set(members.values_list("person", flat=True))
+        return {person_id for (person_id,) in rows}
 
     @cached_property
     def qualified(self) -> QualifiedShifts:
@@ -119,14 +122,14 @@ class Judge:
             verdict = verdict.plus(separation_findings(orientees))
         if picks := self.picks_lost(member, slot):
             verdict = verdict.plus(lost_picks(picks, clock))
-        if changes_hands and self.claimed_at:
-            minimums = self._evidence.minimums[shift.unit_id]
-            verdict = verdict.plus(minimums.findings(shift, slot, in_return=gives_up))
-        return (
-            verdict.plus(oversight_findings(slot, policy, self.claimed_at))
-            if self.claimed_at
-            else verdict
-        )
+        if not self.claimed_at:
+            return verdict
+        minimums = self._evidence.minimums[shift.unit_id]
+        findings = [
+            *(minimums.findings(shift, slot, in_return=gives_up) if changes_hands else ()),
+            *oversight_findings(slot, policy, self.claimed_at),
+        ]
+        return verdict.plus(findings) if findings else verdict
 
     def picks_lost(self, member: Membership, slot: Slot) -> list[Slot]:
         """Return the picks that a nurse gives up by taking these hours in a swap of their own."""
