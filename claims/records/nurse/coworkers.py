@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
 from typing import NamedTuple
 
 from claims.records.crews import Duty
@@ -31,7 +30,7 @@ def coworkers_on(shift: Shift, duties: Iterable[Duty]) -> list[Coworker]:
 
 def _coworker(shift: Shift, pieces: list[Duty]) -> Coworker | None:
     """Return the holder of these pieces, unless they only hand over to or from the shift."""
-    own, handover = Span.of(shift), timedelta(minutes=shift.unit.handover_minutes)
+    own, handover = Span.of(shift), shift.unit.handover
     together = [
         hours
         for stretch in joined(pieces)
