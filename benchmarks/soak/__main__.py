@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from benchmarks.soak import evidence as gathering
 from benchmarks.soak import logs, mix, report
-from benchmarks.soak.calamities import Calamities
 from benchmarks.soak.deployment import Deployment
+from benchmarks.soak.disruptions import Disruptions
 from benchmarks.soak.memory import Memory
 from benchmarks.soak.settling import settle
 from benchmarks.soak.turn import Turn
@@ -42,19 +42,19 @@ def main():
 def soak(deployment, options):
     deployment.open()
     installation, journal = deployment.installation, deployment.journal
-    memory, calamities = Memory(deployment), Calamities(deployment, options.seed)
+    memory, disruptions = Memory(deployment), Disruptions(deployment, options.seed)
     inspector = Turn(deployment, memory, random.Random(options.seed), "inspection")
     evidence = gathering.begin(inspector)
 
-    seconds = work_through_calamities(deployment, memory, calamities, options)
+    seconds = work_through_disruptions(deployment, memory, disruptions, options)
     print("Waiting for the workers to finish.")
-    calamities.moody.calm_down()
+    disruptions.moody.calm_down()
     settle(deployment, skip_waits=options.skip_waits)
     for server in deployment.servers.values():
         deployment.require_alive(server)
-    gathering.complete(evidence, inspector, heard_of=calamities.moody.heard_of)
+    gathering.complete(evidence, inspector, heard_of=disruptions.moody.heard_of)
 
-    gaps = report.of_the_actions(evidence, seconds) + report.of_the_calamities(calamities)
+    gaps = report.of_the_actions(evidence, seconds) + report.of_the_disruptions(disruptions)
     breaches = report.of_the_promises(evidence)
     faults = [*journal.faults, *logs.faults_in(installation.log, journal)]
     faults += logs.deadlocks_in((installation.database.cluster / "server.log").read_text())
@@ -66,11 +66,11 @@ def soak(deployment, options):
     return not (breaches or faults or gaps)
 
 
-def work_through_calamities(deployment, memory, calamities, options):
+def work_through_disruptions(deployment, memory, disruptions, options):
     """Returns how many seconds the actions took."""
     numbers, is_over, began = iter(range(options.actions)), threading.Event(), time.monotonic()
     with ThreadPoolExecutor(options.clients + 1) as pool:
-        striking = pool.submit(calamities.strike_during, options.actions, is_over)
+        striking = pool.submit(disruptions.strike_during, options.actions, is_over)
         striking.add_done_callback(lambda done: done.exception() and is_over.set())
         clients = [
             pool.submit(mix.work, deployment, memory, numbers, options.seed, is_over)
@@ -91,7 +91,7 @@ def print_progress(deployment, seconds):
     journal, count = deployment.journal, deployment.journal.count
     print(
         f"{seconds / 60:3.0f} min: {count:,} actions, {count / seconds:.1f} a second,"
-        f" {len(deployment.twilio.sent):,} texts, {journal.calamities.total()} calamities,"
+        f" {len(deployment.twilio.sent):,} texts, {journal.disruptions.total()} disruptions,"
         f" {len(journal.faults)} faults"
     )
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from icalendar import Calendar
 
-from benchmarks.soak import programs
+from benchmarks.soak.actions import programs
 from benchmarks.soak.journal import Journal
 from benchmarks.soak.staff import SCHEDULER
 from claims.staff.formats.local_time import Span

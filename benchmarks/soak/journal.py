@@ -37,7 +37,7 @@ class Journal:
         self.refusals = Counter()
         self.taps, self.reads = [], {}  # the reads are paths, by trace
         self.faults, self.leaks = [], []
-        self.outages, self.calamities = [], Counter()
+        self.outages, self.disruptions = [], Counter()
         self.unanswered = Counter()  # in an outage, by status
         self.lock = threading.Lock()
 

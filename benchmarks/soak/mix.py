@@ -4,7 +4,7 @@ import random
 import time
 import traceback
 
-from benchmarks.soak import absences, charge, nurses, programs, readers, rosters
+from benchmarks.soak.actions import absences, charge, nurses, programs, readers, rosters
 from benchmarks.soak.turn import NothingToDo, Turn
 
 # What uses something up is drawn more often than what makes it, so that no list keeps growing.

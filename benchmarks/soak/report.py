@@ -2,12 +2,9 @@
 
 from collections import Counter
 
-from benchmarks.soak import absence_checks as absences
-from benchmarks.soak import beliefs, mix
-from benchmarks.soak import request_checks as requests
-from benchmarks.soak import schedule_checks as schedule
-from benchmarks.soak import worker_checks as workers
-from benchmarks.soak.findings import Limit, Tally
+from benchmarks.soak import mix
+from benchmarks.soak.checks import absences, beliefs, requests, schedule, workers
+from benchmarks.soak.checks.findings import Limit, Tally
 from benchmarks.soak.journal import DONE
 
 PROMISES = {
@@ -80,13 +77,15 @@ def of_the_actions(evidence, seconds):
     return [f"It never succeeded: {kind}." for kind in idle + ["award"] * (not awards)]
 
 
-def of_the_calamities(calamities):
+def of_the_disruptions(disruptions):
     """Prints them, and returns the kinds that never struck."""
-    journal = calamities.journal
-    print(f"\nCalamities: {_listed(journal.calamities)}.")
+    journal = disruptions.journal
+    print(f"\nDisruptions: {_listed(journal.disruptions)}.")
     print(f"\nRequests that met an outage, by status: {_listed(journal.unanswered)}.")
-    print(f"\nOdd fates that Twilio dealt to single texts: {calamities.moody.dealt.total():,}.")
-    return [f"It never happened: {one}." for one in calamities.kinds if not journal.calamities[one]]
+    print(f"\nOdd fates that Twilio dealt to single texts: {disruptions.moody.dealt.total():,}.")
+    return [
+        f"It never happened: {one}." for one in disruptions.kinds if not journal.disruptions[one]
+    ]
 
 
 def of_the_promises(evidence):

@@ -1,8 +1,8 @@
 """Her texts, read in order, must leave her believing what the schedule says."""
 
-from benchmarks.soak.beliefs import texts_leave_her_believing_the_schedule
+from benchmarks.soak.checks.beliefs import texts_leave_her_believing_the_schedule
+from benchmarks.soak.checks.findings import Limit
 from benchmarks.soak.evidence import Shift
-from benchmarks.soak.findings import Limit
 from benchmarks.soak.reading import hours_in
 from tests.soak.story import ANN, BEA, DAY, HOURS, NOW, a_claim, text
 

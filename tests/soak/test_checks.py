@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.soak import logs, report
+from benchmarks.soak.checks.findings import Limit
 from benchmarks.soak.evidence import Shift
-from benchmarks.soak.findings import Limit
 from benchmarks.soak.journal import DATABASE, DONE, REFUSED, Journal, Outage, Tap
 from benchmarks.soak.sites import Sites, Unanswered
 from tests.soak.story import ANN, BEA, DAY, HOURS, NOW, Row, a_claim, revision, text

@@ -11,7 +11,7 @@ from types import SimpleNamespace as Row
 
 import pytest
 
-from benchmarks.soak import beliefs
+from benchmarks.soak.checks import beliefs
 from claims.floating import floats
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of

@@ -6,7 +6,7 @@ import secrets
 from datetime import datetime, time, timedelta
 from html import unescape
 
-from benchmarks.soak import programs
+from benchmarks.soak.actions import programs
 from benchmarks.soak.journal import DONE, REFUSED, Tap
 from benchmarks.soak.staff import SCHEDULER, ZONE
 from benchmarks.soak.turn import NothingToDo

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from benchmarks.soak import floor
-from benchmarks.soak.floor import HELD, NOT_BEGUN, SHIFTS, free_for
+from benchmarks.soak.actions import floor
+from benchmarks.soak.actions.floor import HELD, NOT_BEGUN, SHIFTS, free_for
 from benchmarks.soak.journal import DONE, REFUSED
 from benchmarks.soak.staff import ZONE
 from benchmarks.soak.turn import REASON_FOR_ABSENCE, NothingToDo

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from functools import partial
 
-from benchmarks.soak import floor
-from benchmarks.soak.floor import FIRST_COME, OF_A_NURSE, POSTINGS, free_for
+from benchmarks.soak.actions import floor
+from benchmarks.soak.actions.floor import FIRST_COME, OF_A_NURSE, POSTINGS, free_for
 from benchmarks.soak.journal import DONE
 from benchmarks.soak.turn import at_once, state_of
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from benchmarks.soak.findings import Limit, Tally, grouped
+from benchmarks.soak.checks.findings import Limit, Tally, grouped
 
 OVERDUE = timedelta(seconds=45)  # as the product's own alarm has it
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from itertools import combinations, pairwise
 
-from benchmarks.soak.beliefs import HANDOVER
+from benchmarks.soak.checks.beliefs import HANDOVER
+from benchmarks.soak.checks.findings import Tally, grouped
 from benchmarks.soak.evidence import Shift, span_of
-from benchmarks.soak.findings import Tally, grouped
 from benchmarks.soak.reading import Says, read
 from claims.staff.formats.local_time import Span, joined
 

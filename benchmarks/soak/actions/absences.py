@@ -2,8 +2,8 @@
 
 import re
 
-from benchmarks.soak import floor
-from benchmarks.soak.floor import HELD, NOT_BEGUN, SHIFTS
+from benchmarks.soak.actions import floor
+from benchmarks.soak.actions.floor import HELD, NOT_BEGUN, SHIFTS
 from benchmarks.soak.journal import DONE, REFUSED, Tap
 from benchmarks.soak.staff import ZONE
 from benchmarks.soak.turn import REASON_FOR_ABSENCE, NothingToDo, at_once, state_of

@@ -3,8 +3,8 @@
 from collections import Counter
 from datetime import timedelta
 
-from benchmarks.soak.findings import Tally, grouped
-from benchmarks.soak.worker_checks import OVERDUE
+from benchmarks.soak.checks.findings import Tally, grouped
+from benchmarks.soak.checks.workers import OVERDUE
 
 ANSWER_WITHIN = timedelta(minutes=10)
 

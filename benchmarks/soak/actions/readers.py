@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
-from benchmarks.soak import floor
+from benchmarks.soak.actions import floor
 from benchmarks.soak.journal import DONE
 from benchmarks.soak.staff import ZONE
 from benchmarks.soak.turn import HTMX

@@ -34,11 +34,11 @@ class MoodyTwilio(FickleTwilio):
         return super().deal() if self.dice.random() < ODD_FATES else self.usual
 
 
-class Calamities:
+class Disruptions:
     def __init__(self, deployment, seed):
         self.deployment, self.journal = deployment, deployment.journal
         self.installation, self.twilio = deployment.installation, deployment.twilio
-        self.dice = random.Random(f"{seed}/calamities")
+        self.dice = random.Random(f"{seed}/disruptions")
         self.moody = MoodyTwilio(self.twilio, random.Random(f"{seed}/twilio"))
         hang = [replace(one, pause=HANG_SECONDS) for one in (DROP, ACCEPT_THEN_DROP)]
         self.kinds = {
@@ -64,7 +64,7 @@ class Calamities:
                 return
             deck = deck or self.dice.sample(list(self.kinds), len(self.kinds))
             self.kinds[kind := deck.pop()]()
-            self.journal.calamities[kind] += 1
+            self.journal.disruptions[kind] += 1
 
     def kill_site(self):
         port = self.dice.choice(self.deployment.ports)

@@ -5,9 +5,9 @@ Each answer has a trace id, and so has every event and text that its request mad
 
 from collections import defaultdict
 
-from benchmarks.soak.findings import Tally, grouped
+from benchmarks.soak.checks.findings import Tally, grouped
+from benchmarks.soak.checks.schedule import TAKES_HOURS_AWAY, changes_to_shifts, events_by_shift
 from benchmarks.soak.journal import DONE, REFUSED, REPEATED
-from benchmarks.soak.schedule_checks import TAKES_HOURS_AWAY, changes_to_shifts, events_by_shift
 from benchmarks.soak.staff import NURSE
 from benchmarks.soak.turn import PRIVATE
 from claims.staff.formats.local_time import Span

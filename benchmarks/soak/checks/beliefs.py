@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from benchmarks.soak.findings import Limit, Tally, grouped
+from benchmarks.soak.checks.findings import Limit, Tally, grouped
 from benchmarks.soak.reading import Says, Statement, Unreadable, read
 from claims.staff.formats.local_time import Span, joined
 
