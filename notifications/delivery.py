@@ -26,17 +26,22 @@ log = logging.getLogger(__name__)
 
 # This is well above the longest that a call can take, so only a dead worker's attempt gets so old.
 ABANDONED_AFTER = timedelta(seconds=60)
-WAIT_BEHIND_EARLIER_TEXT = timedelta(milliseconds=500)
+# A text that waits behind another has no timer. The text ahead wakes it, or else the sweep does.
+LONGEST_WAIT_BEHIND = timedelta(seconds=10)
+WAITING_BEHIND = "Waiting behind an earlier text to this phone"
 WITHHELD_BODY = "(This text signs someone in, so it is not shown.)"
 
 
 @job("send_text")
 def send_text(*, message_id: int) -> None:
-    attempt = start_attempt(message_id)
-    if attempt is None:
-        return
+    if attempt := start_attempt(message_id):
+        _send(attempt)
+    _wake_texts_behind(message_id)
+
+
+def _send(attempt: Attempt) -> None:
     message = attempt.message
-    log.info("text sending", extra={"text": message_id, "attempt": attempt.number})
+    log.info("text sending", extra={"text": message.pk, "attempt": attempt.number})
     release_connection()
     sender = get_sender(message.channel)
     report = sender.send(
@@ -60,8 +65,7 @@ def start_attempt(message_id: int) -> Attempt | None:
         )
         .get(pk=message_id)
     )
-    # An address's texts take turns here, so each sees whether another has begun.
-    lock_until_commit(f"sending to {message.recipient}")
+    _lock_address(message.recipient)
     now = message.now
     if message.status == Message.Status.DROPPED:
         return None
@@ -84,12 +88,38 @@ def start_attempt(message_id: int) -> Attempt | None:
 
 
 def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
-    """Requeue this text behind earlier ones to the same address."""
+    """Set this text aside until those ahead of it have gone.
+
+    If it kept checking instead, a backlog's checks would crowd out the texts that they wait for.
+    """
     pacing.expedite(message.texts_ahead(), now)
-    message.due_at = max(now + WAIT_BEHIND_EARLIER_TEXT, *(earlier.due_at for earlier in ahead))
-    message.reason = "Waiting behind an earlier text to this phone"
+    message.due_at = max(now, *(earlier.due_at for earlier in ahead)) + LONGEST_WAIT_BEHIND
+    message.reason = WAITING_BEHIND
     message.save(update_fields=["due_at", "reason"])
-    arm(next_step(message))
+
+
+def _wake_texts_behind(message_id: int) -> None:
+    """Wake whatever can go next to this text's address, unless this text was itself set aside."""
+    this = Message.objects.filter(pk=message_id).exclude(status="queued", reason=WAITING_BEHIND)
+    queued = Message.objects.filter(recipient__in=this.values("recipient"), status="queued")
+    if not (recipients := queued.values_list("recipient", flat=True)[:1]):
+        return
+    with transaction.atomic():
+        # Any text that saw the last one still going has been set aside by the time we have this.
+        _lock_address(recipients[0])
+        waiting = queued.filter(reason=WAITING_BEHIND, in_line=False).annotate(now=Now())
+        for message in waiting.select_for_update(no_key=True, skip_locked=True).order_by("pk"):
+            if not message.texts_ahead().exists():
+                message.due_at, message.reason = message.now, ""
+                message.save(update_fields=["due_at", "reason"])
+                arm(next_step(message))
+            if message.keeps_order:
+                break  # All the others wait for this one.
+
+
+def _lock_address(recipient: str) -> None:
+    """Make an address's texts take turns, so that each sees whether another has begun."""
+    lock_until_commit(f"sending to {recipient}")
 
 
 def _postpone_or_drop(message: Message, objection: Objection) -> None:

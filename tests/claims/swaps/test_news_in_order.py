@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import time
+from datetime import time, timedelta
 
 import pytest
 from django.urls import reverse
@@ -381,7 +381,24 @@ def test_news_waits_for_a_routine_text_that_it_may_have_made_untrue(floor):
 
     record_report(in_flight.pk, read_refusal(http_status=429, code=20429))
     floor.wait(minutes=1)
+    floor.work("sweep")  # The test stood in for the job that would have woken it.
     assert "Do not come in" in floor.text(floor.denise)
+
+
+def test_texts_that_wait_behind_another_take_no_turns_until_it_has_gone(floor, twilio):
+    shifts = [floor.shift(floor.maria, day) for day in (TUE, WED, FRI)]
+    for shift in shifts:
+        cancel_shift(by=floor.grace, shift=shift)
+    first = Message.objects.earliest("pk")
+    try_again(first, at=first.due_at + timedelta(seconds=1), reason="Twilio was busy")
+    floor.work()
+    waiting = QueuedJob.objects.filter(headers__job="send_text")
+    assert [job.headers["arguments"]["message_id"] for job in waiting] == [first.pk]
+
+    floor.wait(seconds=1)
+
+    days = [re.search(r"your (\w+)", text)[1] for text in floor.texts(floor.maria)]
+    assert days == ["Tue", "Wed", "Fri"]
 
 
 def test_a_second_try_that_loses_a_race_with_later_news_is_not_sent(floor, twilio):
