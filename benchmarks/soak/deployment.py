@@ -1,4 +1,4 @@
-"""Two sites and two workers on one database, with a stand-in for Twilio."""
+"""A deployment is two sites and two workers on one database, with stand-ins for Twilio and push."""
 
 import json
 import threading
@@ -8,25 +8,38 @@ from urllib.parse import urlencode, urlsplit
 import psycopg
 from psycopg.rows import namedtuple_row
 
+from benchmarks.soak.carrier import Carrier
+from benchmarks.soak.devices import Browsers
 from benchmarks.soak.journal import Journal
 from benchmarks.soak.sites import FORM, PATIENCE_SECONDS, Sites
 from benchmarks.soak.staff import Staff
 from tests.support.installation import Installation, free_port
-from tests.support.twilio import StandIn
 
 SMS_PER_SECOND = 200
+LONGEST_BACKLOG = 1000  # texts
+BACKLOG = """
+SELECT count(*) FROM notifications_message
+WHERE status = 'queued' AND due_at < now() + interval '1 minute'
+"""
 
 
 class Deployment:
     def __init__(self):
-        self.journal, self.twilio = Journal(), StandIn()
+        self.journal, self.twilio, self.browsers = Journal(), Carrier(), Browsers()
         self.installation = Installation(
-            **self.twilio.environment, SHIFTSWAP_SMS_PER_SECOND=str(SMS_PER_SECOND)
+            **self.twilio.environment,
+            SHIFTSWAP_SMS_PER_SECOND=str(SMS_PER_SECOND),
+            SHIFTSWAP_PUSH_HOSTS="127.0.0.1",
         )
         self.ports = [self.installation.port, free_port()]
         self.sites = Sites(self.ports, self.journal)
         self.twilio.post = self._post_for_twilio
         self.servers, self.workers = {}, []
+        self.standby, self.backlog = None, 0
+        # Whoever changes a phone, a subscription or who is on the staff must have this lock.
+        self.changing_people = threading.Lock()
+        self.outbox_has_room = threading.Event()
+        self.outbox_has_room.set()
         self._per_thread = threading.local()
 
     def open(self):
@@ -60,10 +73,13 @@ class Deployment:
 
     def close(self, *, keep):
         self.twilio.stop()
+        self.browsers.shutdown()
+        if self.standby and self.standby.cluster.exists():
+            self.standby.stop("immediate")
         self.installation.close(keep=keep)
 
     def rows(self, sql, **parameters):
-        """On a connection that can only read. It waits for a database that is down."""
+        """Run a query on a read-only connection, waiting for the database if it is down."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
@@ -72,6 +88,19 @@ class Deployment:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.2)
+
+    def check_backlog(self):
+        """Slow the clients down if they write texts faster than the workers send them."""
+        [(self.backlog,)] = self.rows(BACKLOG)
+        if self.backlog < LONGEST_BACKLOG:
+            self.outbox_has_room.set()
+        else:
+            self.outbox_has_room.clear()
+
+    def received_replies(self):
+        """Return the SIDs of recent replies that the product has recorded."""
+        recent = "SELECT sid FROM notifications_reply WHERE sent_at > now() - interval '10 minutes'"
+        return {reply.sid for reply in self.rows(recent)}
 
     def _connection(self):
         connection = getattr(self._per_thread, "connection", None)
@@ -83,5 +112,5 @@ class Deployment:
         return connection
 
     def _post_for_twilio(self, url, fields, headers):
-        """Once only: Twilio does not repeat a webhook that meets an outage."""
+        """Send a webhook only once, since Twilio does not repeat one that meets an outage."""
         return self.sites.ask_once("POST", urlsplit(url).path, urlencode(fields), FORM | headers)

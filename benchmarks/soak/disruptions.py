@@ -1,61 +1,55 @@
-"""What goes wrong while the floors work. Every kind comes once before any comes again."""
+"""This module makes things fail while the clients work. Each kind comes once before any repeats."""
 
 import os
 import random
 import signal
+import subprocess
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
-from benchmarks.soak.journal import DATABASE
+from benchmarks.soak.carrier import HANG_SECONDS, UnreliableTwilio
+from benchmarks.soak.deployment import Deployment
+from benchmarks.soak.journal import DATABASE, Failover
 from benchmarks.soak.sites import send
+from benchmarks.soak.standby import Standby
 from shiftswap.runtime.data_folder import locked
-from tests.faults.fickle_twilio import FickleTwilio
 from tests.support.installation import eventually
-from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, DROP, UNAVAILABLE, refuse
+from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, DROP, UNAVAILABLE, Behaviour, refuse
 
-MOST_ACTIONS_BETWEEN = 1500
-SPELL_SECONDS = 8
-HANG_SECONDS = 35  # longer than a worker waits
+MOST_ACTIONS_BETWEEN = 2500
+OUTAGE_SECONDS = 8
+LAG_SECONDS, TEXTS_TO_FORGET = 5, 40
 RECOVERY_SECONDS = 3
-ODD_FATES = 0.03
-
-
-class MoodyTwilio(FickleTwilio):
-    """Between its bad spells, it deals an odd fate to a few texts and delivers the rest."""
-
-    def __init__(self, twilio, dice):
-        super().__init__(twilio, dice, hang_seconds=HANG_SECONDS)
-        self.usual, self.spell = self.then(ACCEPT, "delivered"), ()
-
-    def deal(self):
-        if spell := self.spell:
-            return self.dice.choice(spell)
-        return super().deal() if self.dice.random() < ODD_FATES else self.usual
 
 
 class Disruptions:
-    def __init__(self, deployment, seed):
+    def __init__(self, deployment: Deployment, seed: int) -> None:
         self.deployment, self.journal = deployment, deployment.journal
         self.installation, self.twilio = deployment.installation, deployment.twilio
         self.dice = random.Random(f"{seed}/disruptions")
-        self.moody = MoodyTwilio(self.twilio, random.Random(f"{seed}/twilio"))
-        hang = [replace(one, pause=HANG_SECONDS) for one in (DROP, ACCEPT_THEN_DROP)]
+        self.unreliable = UnreliableTwilio(self.twilio, random.Random(f"{seed}/twilio"))
+        hangs = [replace(drop, pause=HANG_SECONDS) for drop in (DROP, ACCEPT_THEN_DROP)]
         self.kinds = {
             "site killed": self.kill_site,
             "worker killed": self.kill_worker,
-            "both workers killed in mid-call": self.kill_workers_in_mid_call,
-            "PostgreSQL restarted": lambda: self.lose_database(self.installation.database.stop),
-            "PostgreSQL killed": lambda: self.lose_database(self.kill_postmaster),
+            "both workers killed during a call": self.kill_workers_during_a_call,
+            "PostgreSQL restarted": partial(self.stop_database, self.installation.database.stop),
+            "PostgreSQL killed": partial(self.stop_database, self.kill_postmaster),
+            "failover to a synchronous standby": self.fail_over_without_loss,
+            "failover to a standby that is behind": self.fail_over_with_loss,
             "Twilio refuses connections": self.cut_off_twilio,
-            "Twilio refuses the account": lambda: self.spell(refuse(20005, 401)),
-            "Twilio hangs": lambda: self.spell(*hang, questions_meet=hang[0]),
-            "Twilio drops calls": lambda: self.spell(
-                DROP, ACCEPT_THEN_DROP, questions_meet=UNAVAILABLE
+            "Twilio refuses the account": partial(self.break_twilio, refuse(20005, 401)),
+            "Twilio hangs": partial(self.break_twilio, *hangs, lookups_meet=hangs[0]),
+            "Twilio drops calls": partial(
+                self.break_twilio, DROP, ACCEPT_THEN_DROP, lookups_meet=UNAVAILABLE
             ),
         }
 
-    def strike_during(self, actions, is_over):
+    def run_during(self, actions: int, is_over: threading.Event) -> None:
         gap, deck = min(MOST_ACTIONS_BETWEEN, actions // (len(self.kinds) + 2) or 1), []
         for due in range(gap, actions, gap):
             while self.journal.count < due and not is_over.wait(0.1):
@@ -66,33 +60,33 @@ class Disruptions:
             self.kinds[kind := deck.pop()]()
             self.journal.disruptions[kind] += 1
 
-    def kill_site(self):
+    def kill_site(self) -> None:
         port = self.dice.choice(self.deployment.ports)
         with self.journal.outage(port):
             self.kill(self.deployment.servers[port])
             self.deployment.start_site(port)
 
-    def kill_worker(self):
-        workers, which = self.deployment.workers, self.dice.randrange(2)
-        self.kill(workers[which])
-        workers[which] = self.installation.start("worker")
+    def kill_worker(self) -> None:
+        workers, index = self.deployment.workers, self.dice.randrange(2)
+        self.kill(workers[index])
+        workers[index] = self.installation.start("worker")
 
-    def kill_workers_in_mid_call(self):
-        """Timers then fall due with nobody to run them."""
+    def kill_workers_during_a_call(self) -> None:
+        """Leave the workers down for a while, so that timers come due with nobody to run them."""
         called = threading.Event()
         self.twilio.will(replace(ACCEPT, meanwhile=lambda sms: called.set(), pause=2))
-        called.wait(SPELL_SECONDS)
+        called.wait(OUTAGE_SECONDS)
         for worker in self.deployment.workers:
             self.kill(worker)
-        time.sleep(SPELL_SECONDS)
+        time.sleep(OUTAGE_SECONDS)
         self.deployment.start_workers()
 
-    def kill(self, process):
+    def kill(self, process: subprocess.Popen) -> None:
         self.deployment.require_alive(process)
         self.installation.kill(process)
 
-    def lose_database(self, stop):
-        """The product's own processes have to start it again."""
+    def stop_database(self, stop: Callable[[], None]) -> None:
+        """Stop the database. Unless a standby takes over, the product has to start it again."""
         with self.journal.outage(DATABASE):
             with locked(self.installation.database.control_lock):
                 stop()
@@ -100,22 +94,45 @@ class Disruptions:
             eventually(self.both_sites_reach_the_database, within=180)
             time.sleep(RECOVERY_SECONDS)
 
-    def kill_postmaster(self):
+    def kill_postmaster(self) -> None:
         pid = (self.installation.database.cluster / "postmaster.pid").read_text().split()[0]
         os.kill(int(pid), signal.SIGKILL)
 
-    def both_sites_reach_the_database(self):
+    def fail_over_without_loss(self) -> None:
+        with self.failing_over(is_lossy=False) as (standby, _):
+            standby.make_synchronous()
+
+    def fail_over_with_loss(self) -> None:
+        """Changes to the staff wait, since the product cannot tell when it has lost one."""
+        with self.deployment.changing_people, self.failing_over(is_lossy=True) as (standby, record):
+            standby.fall_behind(record)
+            # Stay behind until texts have gone out, which an earlier disruption may have delayed.
+            enough, deadline = len(self.twilio.outbound) + TEXTS_TO_FORGET, time.time() + 60
+            time.sleep(LAG_SECONDS)
+            while len(self.twilio.outbound) < enough and time.time() < deadline:
+                time.sleep(0.1)
+
+    @contextmanager
+    def failing_over(self, *, is_lossy: bool) -> Iterator[tuple[Standby, Failover]]:
+        """Start a standby, let the caller prepare it, and then promote it."""
+        standby, failover = Standby(self.installation), Failover(is_lossy)
+        self.deployment.standby = standby.database
+        self.journal.failovers.append(failover)
+        yield standby, failover
+        self.stop_database(partial(standby.take_over, failover))
+
+    def both_sites_reach_the_database(self) -> bool:
         return self.installation.query("SELECT 1") and not any(
             send(port, "GET", "/feed/nobody/shifts.ics").is_a_failure
             for port in self.deployment.ports
         )
 
-    def cut_off_twilio(self):
+    def cut_off_twilio(self) -> None:
         self.twilio.stop()
-        time.sleep(SPELL_SECONDS)
+        time.sleep(OUTAGE_SECONDS)
         self.twilio.start()
 
-    def spell(self, *behaviours, questions_meet=ACCEPT):
-        self.moody.spell, self.twilio.questions_meet = behaviours, questions_meet
-        time.sleep(SPELL_SECONDS)
-        self.moody.spell, self.twilio.questions_meet = (), ACCEPT
+    def break_twilio(self, *behaviors: Behaviour, lookups_meet: Behaviour = ACCEPT) -> None:
+        self.unreliable.outage, self.twilio.questions_meet = behaviors, lookups_meet
+        time.sleep(OUTAGE_SECONDS)
+        self.unreliable.outage, self.twilio.questions_meet = (), ACCEPT

@@ -1,4 +1,4 @@
-"""Errors in the logs that no outage explains."""
+"""These functions find errors in the logs that no outage explains."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from benchmarks.soak.journal import DATABASE
 # A job that had begun when the database went may not find that out at once.
 AFTERMATH_SECONDS = 10
 # A worker's lane keeps its dead connection until it has finished the jobs that it had picked.
-LANES_AFTERMATH_SECONDS = 45
-LANES_ERROR = "OperationalError: the connection is lost"
+LANE_AFTERMATH_SECONDS = 45
+LANE_ERROR = "OperationalError: the connection is lost"
 
 
 def faults_in(log, journal):
@@ -23,12 +23,14 @@ def faults_in(log, journal):
         if re.search(r"\d{3}55501\d\d\b", f"{entry['event']} {entry.get('error')}"):
             yield f"The log has a phone number: {line}"
         at = datetime.fromisoformat(entry["at"]).timestamp()
-        is_a_lanes = (entry.get("logger"), entry.get("error")) == ("pgqueuer", LANES_ERROR)
-        since = at - (LANES_AFTERMATH_SECONDS if is_a_lanes else AFTERMATH_SECONDS)
+        is_from_a_lane = (entry.get("logger"), entry.get("error")) == ("pgqueuer", LANE_ERROR)
+        since = at - (LANE_AFTERMATH_SECONDS if is_from_a_lane else AFTERMATH_SECONDS)
         is_explained = journal.was_out(DATABASE, since=since, until=at)
         if entry["level"] in {"error", "critical"} and not is_explained:
             yield f"Logged at {entry['at']}: {entry['event']} {entry.get('error', '')}"
 
 
 def deadlocks_in(database_log):
-    return [f"PostgreSQL logged: {one}" for one in re.findall(".*deadlock detected", database_log)]
+    return [
+        f"PostgreSQL logged: {line}" for line in re.findall(".*deadlock detected", database_log)
+    ]

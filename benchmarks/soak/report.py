@@ -1,19 +1,31 @@
-"""What was done, and how each promise stood, as Markdown."""
+"""This module prints what was done, and how each promise stood, as Markdown."""
 
 from collections import Counter
 
 from benchmarks.soak import mix
-from benchmarks.soak.checks import absences, beliefs, requests, schedule, workers
+from benchmarks.soak.checks import (
+    absences,
+    beliefs,
+    counts,
+    failovers,
+    push,
+    requests,
+    schedule,
+    signups,
+    staff,
+    time_off,
+    undoing,
+    workers,
+)
 from benchmarks.soak.checks.findings import Limit, Tally
+from benchmarks.soak.disruptions import Disruptions
+from benchmarks.soak.evidence import Evidence
 from benchmarks.soak.journal import DONE
 
 PROMISES = {
-    "P1 One winner": [schedule.one_winner, schedule.only_winners_are_confirmed],
+    "P1 One winner": [schedule.each_posting_has_one_winner, schedule.only_winners_are_confirmed],
     "P2 No overlaps": [schedule.nobody_is_in_two_places],
-    "P3 No shift is lost": [
-        schedule.what_is_on_offer_is_still_its_holders,
-        schedule.no_hours_vanish,
-    ],
+    "P3 No shift is lost": [schedule.posted_hours_stay_with_their_nurse, schedule.no_hours_vanish],
     "P4 All or nothing": [
         requests.answers_were_true,
         requests.changes_have_their_history,
@@ -22,7 +34,7 @@ PROMISES = {
     ],
     "P5 Twice is once": [
         requests.twice_is_once,
-        requests.every_reply_is_taken_in,
+        requests.every_reply_is_received,
         workers.no_text_is_doubled,
         absences.each_reader_has_one_text,
     ],
@@ -31,37 +43,43 @@ PROMISES = {
     "P8 Reading changes nothing": [requests.reading_changes_nothing],
     "P9 Privacy": [requests.nothing_private_is_shown],
     "P10 Pages and feeds agree": [schedule.everything_shown_agrees],
-    "P10 Texts agree": [
-        beliefs.texts_leave_her_believing_the_schedule,
-        beliefs.no_text_comes_after_newer_news,
-    ],
+    "P10 Texts agree": [beliefs.beliefs_match_the_schedule, beliefs.no_text_comes_after_newer_news],
     "P11 A tap acts on what it saw": [requests.taps_act_on_what_was_shown],
     "P12 Worked hours stay": [schedule.worked_hours_stay],
     "P14 The record": [schedule.vacancies_have_their_record],
+    "P15 Undo": [undoing.untouched_changes_can_be_undone, undoing.undo_puts_the_hours_back],
+    "P16 Counts": [counts.counts_match_the_schedule],
     "P17 Call-offs": [
         absences.call_offs_are_answered,
         absences.only_accepted_call_offs_are_said_to_be,
     ],
+    "P18 Sign-up": [
+        signups.no_crew_is_overfilled,
+        signups.picks_are_what_nurses_were_told,
+        signups.moved_picks_are_counted_and_told,
+    ],
+    "Time off": [time_off.approved_days_are_off, time_off.answers_are_texted],
+    "Staff changes": [staff.leavers_have_no_future_hours, staff.nothing_goes_to_a_former_address],
+    "Push": [push.news_is_pushed_to_its_reader, push.lost_pushes_are_texted],
+    "Failover": [
+        failovers.each_failover_is_noticed,
+        failovers.no_number_is_reused,
+        failovers.forgotten_texts_are_corrected,
+    ],
 }
-NOT_CHECKED = """\
-Not checked:
-
-- P5 for commands, and P8 for sign-in links. The soak uses neither.
-- P7's "oldest first". Two workers take timers side by side, so no one order shows from outside.
-- P10 for counts, the board and the grid. Comparing them would take a second copy of their sums.
-- P13. It is about odd layouts, and the soak's rosters are plain lists.
-- P14's reasons for passing someone over. Judging them would take a second copy of the rules."""
+LEAST_SHARE_OF_CHANGES = 0.4
 MOST_SHOWN = 20
 
 
-def of_the_actions(evidence, seconds):
-    """Prints them, and returns the kinds that never worked."""
+def print_actions(evidence: Evidence, seconds: float) -> list[str]:
+    """Print the actions, and return what the run left out."""
     journal = evidence.journal
-    reads = sum(journal.outcomes[kind].total() for kind in mix.READS)
+    changes = sum((journal.outcomes[kind] for kind in mix.CHANGES), Counter())
+    share, pushes = changes.total() / journal.count, sum(sent.is_push for sent in evidence.arrived)
     print(
         f"\n{journal.count:,} actions in {seconds:,.0f} s: {journal.count / seconds:.1f} a second. "
-        f"{reads / journal.count:.0%} were polls and reads. "
-        f"{len(evidence.arrived):,} texts arrived."
+        f"{changes.total():,} were changes ({share:.1%}), and {changes[DONE]:,} of those "
+        f"succeeded. {len(evidence.arrived) - pushes:,} texts and {pushes:,} pushes arrived."
     )
     print("\n| Action | Count | Done | Otherwise | Mean ms |\n| --- | --- | --- | --- | --- |")
     for kind in mix.KINDS:
@@ -69,27 +87,35 @@ def of_the_actions(evidence, seconds):
         count, done = others.total(), others.pop(DONE, 0)
         mean = 1000 * journal.seconds[kind] / (count or 1)
         print(f"| {kind} | {count:,} | {done:,} | {_listed(others)} | {mean:.0f} |")
-    awards = sum(one.by_bid for one in evidence.claims)
-    print(f"\nBids awarded at their close: {awards:,}.\n\nThe commonest refusals:\n")
-    for (kind, said), count in journal.refusals.most_common(10):
+    awards = sum(claim.by_bid for claim in evidence.claims)
+    print(f"\nBids awarded at their close: {awards:,}.\n\nThe most common refusals:\n")
+    for (kind, said), count in journal.refusals.most_common(MOST_SHOWN):
         print(f"- {count:,} × {kind}: {said}")
     idle = [kind for kind in mix.KINDS if not journal.outcomes[kind][DONE]]
-    return [f"It never succeeded: {kind}." for kind in idle + ["award"] * (not awards)]
+    gaps = [f"It never succeeded: {kind}." for kind in idle + ["award"] * (not awards)]
+    if share < LEAST_SHARE_OF_CHANGES:
+        gaps.append(f"Only {share:.1%} of the actions were changes.")
+    return gaps
 
 
-def of_the_disruptions(disruptions):
-    """Prints them, and returns the kinds that never struck."""
+def print_disruptions(disruptions: Disruptions, evidence: Evidence) -> list[str]:
+    """Print the disruptions, and return the kinds that never happened."""
     journal = disruptions.journal
     print(f"\nDisruptions: {_listed(journal.disruptions)}.")
     print(f"\nRequests that met an outage, by status: {_listed(journal.unanswered)}.")
-    print(f"\nOdd fates that Twilio dealt to single texts: {disruptions.moody.dealt.total():,}.")
-    return [
-        f"It never happened: {one}." for one in disruptions.kinds if not journal.disruptions[one]
-    ]
+    push_failures = sum(browser.failures for browser in evidence.browsers)
+    print(
+        f"\nProblems with single texts: {disruptions.unreliable.dealt.total():,}. "
+        f"Pushes that a browser's service refused: {push_failures:,}."
+    )
+    missing = [kind for kind in disruptions.kinds if not journal.disruptions[kind]]
+    if not any(map(evidence.may_be_forgotten, evidence.arrived)):
+        missing.append("a failover lost a change that someone had been texted about")
+    return [f"It never happened: {kind}." for kind in missing]
 
 
-def of_the_promises(evidence):
-    """Prints how each stood, and returns the breaches."""
+def print_promises(evidence: Evidence) -> list[str]:
+    """Print how each promise stood, and return the breaches."""
     print("\n| Promise | Breaches | Stated limits met | Looked at |\n| --- | --- | --- | --- |")
     every_breach = []
     for promise, checks in PROMISES.items():
@@ -100,19 +126,19 @@ def of_the_promises(evidence):
             elif isinstance(finding, Limit):
                 limits[finding.what] += 1
             else:
-                breaches.append(f"{promise.split()[0]}: {finding}")
+                breaches.append(f"{promise}: {finding}")
         print(f"| {promise} | {len(breaches)} | {_listed(limits)} | {_listed(tallies)} |")
         every_breach += breaches
-    print(f"\n{NOT_CHECKED}")
+    print("\ndocs/soak.md lists what is not checked.")
     return every_breach
 
 
-def of_the_failures(**failures):
+def print_failures(**failures: list[str]) -> None:
     for heading, lines in failures.items():
         if lines:
             print(f"\n{heading.capitalize()} ({len(lines):,}):\n")
             print(*(f"- {line}" for line in lines[:MOST_SHOWN]), sep="\n")
 
 
-def _listed(counts):
-    return "; ".join(f"{what}: {count:,}" for what, count in counts.most_common())
+def _listed(totals: Counter) -> str:
+    return "; ".join(f"{what}: {count:,}" for what, count in totals.most_common())

@@ -4,7 +4,7 @@ import time
 
 from tests.faults.storm import SKIP_THE_WAITS, SKIP_TO_THE_PROBE, attempt_id
 
-# A text in doubt goes again after five minutes, and one that was left behind is then told afresh.
+# A text with no clear answer is sent again after five minutes, and may then need restating.
 LONGEST_SECONDS, LONGEST_IF_SKIPPING = 900, 240
 QUIET_SECONDS = 15
 
@@ -24,12 +24,13 @@ WHERE status = 'unknown' AND NOT superseded
 UNION ALL SELECT FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
   AND held_for_id IS NULL
 UNION ALL SELECT FROM notifications_attempt WHERE id::text = ANY(%(failed)s) AND status <> 5
+UNION ALL SELECT FROM notifications_failover WHERE at > now() - interval '30 seconds'
 UNION ALL SELECT WHERE (SELECT count(*) FROM notifications_reply) < %(replies)s
 """
 
 
 def settle(deployment, *, skip_waits):
-    """Whatever is still unsettled when the time is up is left for the checks to judge."""
+    """Wait for the workers. The checks judge whatever is still unsettled when the time is up."""
     deadline = time.monotonic() + (LONGEST_IF_SKIPPING if skip_waits else LONGEST_SECONDS)
     while True:
         _wait_for_quiet(deployment, deadline, skip_waits)
@@ -41,11 +42,11 @@ def settle(deployment, *, skip_waits):
 
 def _wait_for_quiet(deployment, deadline, skip_waits):
     twilio, quiet_since = deployment.twilio, time.monotonic()
-    replies = len(twilio.messages) - len(twilio.sent)
+    replies = len(twilio.inbound)
     while time.monotonic() < min(deadline, quiet_since + QUIET_SECONDS):
         if skip_waits:
             deployment.installation.query(f"{SKIP_TO_THE_PROBE};{SKIP_THE_WAITS}")
         time.sleep(1)
-        failed = [attempt_id(sms) for sms in twilio.sent if sms.status == "failed"]
+        failed = [attempt_id(sms) for sms in twilio.outbound if sms.status == "failed"]
         if deployment.rows(UNSETTLED, failed=failed, replies=replies):
             quiet_since = time.monotonic()

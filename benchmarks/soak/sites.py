@@ -1,4 +1,4 @@
-"""HTTP to two sites, as a load balancer would send it: what one fails, the other is asked."""
+"""This module sends requests as a load balancer would. If one site fails, it tries the other."""
 
 import itertools
 import time
@@ -16,6 +16,7 @@ class Answer(NamedTuple):
     status_code: int
     headers: object
     text: str
+    during: tuple[float, float] = (0, 0)  # when the request was sent and answered
 
     @property
     def trace(self):
@@ -30,12 +31,19 @@ class Unanswered(Exception):
     pass
 
 
+class Unexpected(Exception):
+    def __init__(self, request: str, answer: Answer) -> None:
+        where = answer.headers.get("Location", "")
+        super().__init__(f"{request} got {answer.status_code} {where}".strip())
+        self.status = answer.status_code
+
+
 class Sites:
     def __init__(self, ports, journal):
         self.ports, self.journal = itertools.cycle(ports), journal
 
     def ask(self, method, path, body=None, headers=None):
-        """Sends the very same request until it is answered, as the error page says is safe."""
+        """Send the same request until it is answered, which the error page says is safe."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
             answer, is_a_fault = self._try(method, path, body, headers)
@@ -63,11 +71,12 @@ class Sites:
 
 
 def send(port, method, path, body=None, headers=None):
-    connection = HTTPConnection("127.0.0.1", port, timeout=90)
+    connection, sent_at = HTTPConnection("127.0.0.1", port, timeout=90), time.time()
     try:
         connection.request(method, path, body, headers or {})
         response = connection.getresponse()
-        return Answer(response.status, response.headers, response.read().decode())
+        text = response.read().decode()
+        return Answer(response.status, response.headers, text, (sent_at, time.time()))
     except (OSError, HTTPException) as error:
         return Answer(NO_ANSWER, {}, repr(error))
     finally:

@@ -1,12 +1,13 @@
-"""What other programs do through the API. Each action returns its outcome."""
+"""Other programs read and write through the API. Each action returns its outcome."""
 
 import json
 from datetime import datetime, timedelta
 from functools import partial
 
 from benchmarks.soak.journal import DONE
+from benchmarks.soak.sites import Unexpected
 from benchmarks.soak.staff import ZONE
-from benchmarks.soak.turn import NothingToDo, Unexpected
+from benchmarks.soak.turn import NothingToDo, Turn
 
 
 def read(turn, path):
@@ -17,7 +18,7 @@ def write(turn, path, content=None, *, expect):
     headers = _bearer(turn) | {"Content-Type": "application/json"}
     answer = turn.sites.ask("POST", f"/api/v1/{path}", json.dumps(content), headers)
     if answer.status_code not in expect:
-        raise Unexpected(f"POST {path} got {answer.status_code}: {answer.text[:200]}")
+        raise Unexpected(f"POST {path}", answer)
     return answer
 
 
@@ -25,20 +26,21 @@ def _bearer(turn):
     return {"Authorization": f"Bearer {turn.staff.token}"}
 
 
-def read_a_list(turn):
+def read_a_list(turn: Turn) -> str:
     day = datetime.now(ZONE).date() + timedelta(days=turn.dice.randrange(21))
     which = turn.dice.choice(["staff", "postings", f"shifts?from={day}&to={day}"])
     read(turn, f"units/{turn.unit}/{which}")
     return DONE
 
 
-def follow_the_feed(turn):
+def follow_the_feed(turn: Turn) -> str:
     turn.memory.followers[turn.unit].catch_up(turn.unit, partial(read, turn))
     return DONE
 
 
-def acknowledge(turn):
-    if not (change := turn.memory.followers[turn.unit].last_change):
+def acknowledge(turn: Turn) -> str:
+    if not (last_change := turn.memory.followers[turn.unit].last_change):
         raise NothingToDo
+    change, turn.looked_at = last_change
     write(turn, f"units/{turn.unit}/changes/{change}/entered", expect={204})
     return DONE

@@ -1,15 +1,16 @@
-"""The promises about call-offs (P17), and that a message has one text for each reader."""
+"""These checks are about call-offs (P17), and that a message has one text for each reader."""
 
 from collections import Counter
 from datetime import timedelta
 
-from benchmarks.soak.checks.findings import Tally, grouped
+from benchmarks.soak.checks.findings import Findings, Tally, grouped
 from benchmarks.soak.checks.workers import OVERDUE
+from benchmarks.soak.evidence import Evidence
 
 ANSWER_WITHIN = timedelta(minutes=10)
 
 
-def call_offs_are_answered(evidence):
+def call_offs_are_answered(evidence: Evidence) -> Findings:
     holders = {shift.id: shift.holder for shift in evidence.schedule}
     watched = {job.arguments["number"] for job in grouped(evidence.jobs, "name")["watch_call_off"]}
     texts = {(text.topic, text.kind) for text in evidence.texts}
@@ -27,28 +28,27 @@ def call_offs_are_answered(evidence):
         elif evidence.now > call_off.made_at + ANSWER_WITHIN + OVERDUE:
             yield f"Call-off {call_off.number} had no answer, and its nurse was not told to phone."
         elif call_off.number not in watched:
-            yield f"Call-off {call_off.number} waits, and nothing will follow it up."
+            yield f"Call-off {call_off.number} is waiting, and nothing will follow it up."
 
 
-def only_accepted_call_offs_are_said_to_be(evidence):
-    accepted = {
-        evidence.people[call_off.person_id].phone
-        for call_off in evidence.call_offs
-        if call_off.status == "accepted"
-    }
-    for sms in evidence.arrived:
-        if "accepted your call-off" in sms.body:
-            if sms.to not in accepted:
-                yield f"Text {sms.text_id} accepts a call-off that was not accepted: {sms.body}"
+def only_accepted_call_offs_are_said_to_be(evidence: Evidence) -> Findings:
+    owners = evidence.owners()
+    accepted = {row.person_id for row in evidence.call_offs if row.status == "accepted"}
+    for arrival in evidence.arrived:
+        if "accepted your call-off" in arrival.body and not evidence.may_be_forgotten(arrival):
+            if owners.get(arrival.to) not in accepted:
+                yield f"Text {arrival.text_id} accepts a call-off that was not: {arrival.body}"
             yield Tally("acceptances")
 
 
-def each_reader_has_one_text(evidence):
+def each_reader_has_one_text(evidence: Evidence) -> Findings:
+    owners = evidence.owners()
     queued = Counter(
-        (text.topic, text.recipient) for text in evidence.texts if "/first/" in text.key
+        (text.topic, owners.get(text.recipient))
+        for text in evidence.texts
+        if "/first/" in text.key and text.channel == "sms"
     )
     for reader in evidence.readers:
-        count = queued[f"message:{reader.message_id}", evidence.people[reader.person_id].phone]
-        if count != 1:
+        if (count := queued[f"message:{reader.message_id}", reader.person_id]) != 1:
             yield f"Message {reader.message_id} has {count} texts for person {reader.person_id}."
     yield Tally("readers of messages", len(evidence.readers))

@@ -1,23 +1,29 @@
 """A check yields a sentence for each breach, and these for what is only to be counted."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
 
 
 class Limit(NamedTuple):
-    """Something that docs/promises.md allows."""
+    """This is something that docs/promises.md allows."""
 
     what: str
 
 
 class Tally(NamedTuple):
-    """How much a check had to look at, so that one which saw nothing is plain."""
+    """A tally says how much a check looked at, so that it is plain when a check saw nothing."""
 
     what: str
     count: int = 1
 
 
-def grouped(rows, field):
+Findings = Iterator[str | Limit | Tally]
+
+
+def grouped(rows: Iterable[Item], field: str) -> dict[object, list[Item]]:
     groups = defaultdict(list)
     for row in rows:
         groups[getattr(row, field)].append(row)

@@ -1,15 +1,17 @@
-"""The promises that the workers keep: P6, P7, and the timers of P4."""
+"""These checks are about the promises that the workers keep: P6, P7, and the timers of P4."""
 
+from collections import defaultdict
 from datetime import timedelta
 
-from benchmarks.soak.checks.findings import Limit, Tally, grouped
+from benchmarks.soak.checks.findings import Findings, Limit, Tally, grouped
+from benchmarks.soak.evidence import Evidence
 
-OVERDUE = timedelta(seconds=45)  # as the product's own alarm has it
+OVERDUE = timedelta(seconds=45)  # as in the product's own alarm
 
 
-def no_text_vanishes(evidence):
+def no_text_vanishes(evidence: Evidence) -> Findings:
     arrived = grouped(evidence.arrived, "text_id")
-    flagged_phones = {one.recipient for one in evidence.texts if one.id in evidence.on_boards}
+    flagged_phones = {text.recipient for text in evidence.texts if text.id in evidence.on_boards}
     for text in evidence.texts:
         copies, is_essential = arrived.pop(text.id, []), text.importance == "essential"
         yield Tally(text.status)
@@ -26,14 +28,18 @@ def no_text_vanishes(evidence):
             is_accounted_for = text.status == "queued" and text.due_at > evidence.now
         if not is_accounted_for:
             yield f"Text {text.id} is on record as {text.status}, and is lost: {text.body}"
-    for copies in arrived.values():
-        yield f"A text arrived that is not in the outbox: {copies[0].body}"
+    for arrival in (arrival for copies in arrived.values() for arrival in copies):
+        if not evidence.may_be_forgotten(arrival):
+            yield f"A text arrived at {arrival.at} that is not in the outbox: {arrival.body}"
 
 
-def no_text_is_doubled(evidence):
-    arrived = grouped(evidence.arrived, "text_id")
-    for text in evidence.texts:
-        if len(copies := arrived[text.id]) > 1:
+def no_text_is_doubled(evidence: Evidence) -> Findings:
+    """A push that falls back to a text keeps its id, so each channel is counted on its own."""
+    arrived, texts = defaultdict(list), {text.id: text for text in evidence.texts}
+    for arrival in evidence.arrived:
+        arrived[arrival.text_id, arrival.is_push].append(arrival)
+    for (pk, _), copies in arrived.items():
+        if len(copies) > 1 and (text := texts.get(pk)):
             may_go_twice = (
                 text.importance == "essential" or text.in_outage or text.kind == "message"
             )
@@ -43,36 +49,37 @@ def no_text_is_doubled(evidence):
                 yield f"Text {text.id} arrived {len(copies)} times: {text.body}"
 
 
-def every_wait_has_its_timer(evidence):
+def every_wait_has_its_timer(evidence: Evidence) -> Findings:
     jobs = grouped(evidence.jobs, "name")
 
-    def is_armed(name, **arguments):
-        return any(arguments.items() <= one.arguments.items() for one in jobs[name])
+    def is_armed(name: str, **arguments: int) -> bool:
+        return any(arguments.items() <= job.arguments.items() for job in jobs[name])
 
-    for one in evidence.postings:
-        if one.status != "open":
+    for posting in evidence.postings:
+        if posting.status != "open":
             continue
-        if not is_armed("expire_posting", number=one.number, opening=one.opening):
-            yield f"Posting {one.number} is open, and nothing will expire it."
-        if one.phase_ends_at and not is_armed("decide_bids", number=one.number):
-            yield f"Posting {one.number} has bids, and nothing will decide them."
+        if not is_armed("expire_posting", number=posting.number, opening=posting.opening):
+            yield f"Posting {posting.number} is open, and nothing will expire it."
+        if posting.phase_ends_at and not is_armed("decide_bids", number=posting.number):
+            yield f"Posting {posting.number} has bids, and nothing will decide them."
     for claim in evidence.claims:
         if claim.status == "pending" and not is_armed("lapse_request", claim_id=claim.id):
-            yield f"Claim {claim.id} waits, and nothing will lapse it."
+            yield f"Claim {claim.id} is pending, and nothing will expire it."
 
 
-def every_timer_has_fired(evidence):
+def every_timer_has_fired(evidence: Evidence) -> Findings:
+    late = evidence.now - OVERDUE
     for job in evidence.jobs:
-        if job.status == "failed" or job.execute_after < evidence.now - OVERDUE:
+        if job.status == "failed" or job.execute_after < late:
             yield f"The job {job.name}({job.arguments}) is {job.status} since {job.execute_after}."
-    slots = {one.number: (one.unit_id, one.starts_at, one.ends_at) for one in evidence.postings}
+    slots = {row.number: (row.unit_id, row.starts_at, row.ends_at) for row in evidence.postings}
     undecided = {
-        slots[one.number]
-        for one in evidence.postings
-        if one.status == "open" and one.phase_ends_at and one.phase_ends_at > evidence.now - OVERDUE
+        slots[posting.number]
+        for posting in evidence.postings
+        if posting.status == "open" and posting.phase_ends_at and posting.phase_ends_at > late
     }
-    for hand in evidence.hands:
-        if hand.status in {"raised", "offered"} and slots[hand.posting_id] not in undecided:
-            yield f"Hand {hand.id} is still {hand.status}, though its bidding is over."
+    for bid in evidence.bids:
+        if bid.status in {"raised", "offered"} and slots[bid.posting_id] not in undecided:
+            yield f"Bid {bid.id} is still {bid.status}, though its bidding is over."
     yield Tally("timers waiting", len(evidence.jobs))
-    yield Tally("hands", len(evidence.hands))
+    yield Tally("bids", len(evidence.bids))
