@@ -1,15 +1,33 @@
-"""Her texts, read in order, must leave her believing what the schedule says."""
+"""A person's texts, read in order, must leave them believing what the schedule says."""
 
-from benchmarks.soak.checks.beliefs import texts_leave_her_believing_the_schedule
+from benchmarks.soak.checks.beliefs import beliefs_match_the_schedule
 from benchmarks.soak.checks.findings import Limit
-from benchmarks.soak.evidence import Shift
+from benchmarks.soak.evidence import Arrival, Shift
 from benchmarks.soak.reading import hours_in
-from tests.soak.story import ANN, BEA, DAY, HOURS, NOW, a_claim, text
+from benchmarks.soak.staff import Person
+from tests.soak.story import (
+    ANN,
+    BEA,
+    BROWSER,
+    DAY,
+    HOURS,
+    MINUTE,
+    NOW,
+    PICKED_DAY,
+    Row,
+    a_claim,
+    let_ann_leave,
+    lose_a_claim,
+    publish_anns_pick,
+    push_the_confirmation,
+    revise,
+    text,
+)
 
 
 def findings(evidence, kind=str):
-    found = texts_leave_her_believing_the_schedule(evidence)
-    return [one for one in found if isinstance(one, kind)]
+    found = beliefs_match_the_schedule(evidence)
+    return [finding for finding in found if isinstance(finding, kind)]
 
 
 def test_the_last_text_about_some_hours_stands():
@@ -26,11 +44,11 @@ def test_the_last_text_about_some_hours_stands():
     assert "undone" in breach
 
 
-def test_she_is_misled_if_she_is_never_told():
+def test_someone_who_is_never_told_is_misled():
     evidence = a_claim()
     evidence.arrived.clear()
 
-    assert [one[:12] for one in findings(evidence)] == ["Ann does not", "Bea works ['"]
+    assert [breach[:12] for breach in findings(evidence)] == ["Ann does not", "Bea works ['"]
 
 
 def test_a_text_about_a_part_leaves_the_rest_as_it_was():
@@ -95,3 +113,66 @@ def test_a_text_that_cannot_be_read_is_a_breach():
     text(evidence, BEA, "all is well.")
 
     assert findings(evidence) == ["The soak cannot read this text: North: all is well."]
+
+
+def test_being_on_call_is_not_the_same_as_working():
+    evidence = a_claim()
+    evidence.schedule = [Shift(7, 1, BEA.id, HOURS, "on call")]
+    assert [breach[:14] for breach in findings(evidence)] == ["Bea does not w", "Bea is on call"]
+
+    text(evidence, BEA, f"Low census. Sam took you off {DAY}. You are on call, so keep your phone")
+    assert not findings(evidence)
+
+
+def test_a_moved_pick_must_be_named_and_so_must_the_shift_in_its_place():
+    evidence, instead = a_claim(), "Mon Mar 8 7p-Tue 7:30a"
+    publish_anns_pick(evidence)
+    evidence.schedule[-1] = Shift(8, 1, ANN.id, hours_in(instead, NOW))
+    assert len(findings(evidence)) == 2
+
+    evidence.arrived.pop()
+    opening = "The Mar 8 schedule is out. You have 1 shift. Pick moved or removed: Mar 8."
+    text(evidence, ANN, f"{opening} Added: {instead}.")
+    assert not findings(evidence)
+
+
+def test_a_correction_about_a_day_covers_all_of_that_night():
+    evidence = a_claim()
+    text(evidence, ANN, "Grace put you on Fri Mar 5 7p-Sat 7:30a (RN). It is now your shift.")
+    text(evidence, ANN, "A system failure lost some recent changes. You are not working Fri Mar 5.")
+
+    assert not findings(evidence)
+
+
+def test_a_forgotten_push_is_a_stated_limit_only_if_a_warning_follows_it():
+    evidence = a_claim()
+    push_the_confirmation(evidence)
+    lose_a_claim(evidence)
+    lost = f"North: Ann took your {DAY} shift."
+    evidence.arrived.append(Arrival(BROWSER, lost, NOW + MINUTE, text_id=None))
+    assert len(findings(evidence)) == 1
+
+    warning = "A system failure may have lost some recent changes."
+    text(evidence, BEA, warning, recipient=BROWSER, at=NOW + 2 * MINUTE)
+    assert (len(findings(evidence)), len(findings(evidence, Limit))) == (0, 1)
+
+
+def test_someone_who_leaves_is_told_in_person():
+    evidence = a_claim()
+    text(evidence, ANN, f"Grace put you on {PICKED_DAY} (RN). It is now your shift.")
+    assert findings(evidence)
+
+    let_ann_leave(evidence)
+    assert not findings(evidence)
+
+
+def test_a_duplicate_records_shifts_are_told_in_person_when_it_is_merged():
+    evidence, duplicate = a_claim(), Person(3, "Annie", None, unit=1)
+    hours = hours_in(PICKED_DAY, NOW)
+    evidence.schedule.append(Shift(8, 1, ANN.id, hours))
+    for holder in duplicate, ANN:
+        revise(evidence, holder, shift=8, hours=hours)
+    assert findings(evidence)
+
+    evidence.records.append(Row(id=duplicate.id, merged_into_id=ANN.id))
+    assert not findings(evidence)

@@ -34,12 +34,18 @@ DAY, NIGHT, LATE = "Wed Mar 3 7a-7:30p", "Thu Mar 4 7p-Fri 7:30a", "Wed Mar 3 11
         (f"You work {DAY} and 3 more. Open: {NIGHT} TAKE 4.", [("ON", DAY)]),
         (f"Urgent: Open RN shift {DAY}. Reply TAKE 4", []),
         (f"{DAY}: Someone else just claimed this shift.", []),
+        (f"Ann called you in. You work {LATE}.", [("ON", LATE)]),
+        (
+            f"Your time-off request for Wed Mar 3 was approved. You are not working {DAY}.",
+            [("OFF", DAY)],
+        ),
+        ("Your time-off request for Wed Mar 3 was declined. Your shifts have not changed.", []),
     ],
 )
 def test_a_text_says_which_hours_are_worked(words, meaning):
     statements = read(f"North: {words}", SENT_AT)
 
-    assert [(one.says.name, one.hours) for one in statements] == [
+    assert [(said.says.name, said.hours) for said in statements] == [
         (says, hours_in(hours, SENT_AT)) for says, hours in meaning
     ]
 
@@ -54,7 +60,7 @@ def test_a_text_says_which_hours_are_worked(words, meaning):
 def test_a_float_speaks_of_both_units(words, off, on):
     statements = read(f"North: {words}", SENT_AT)
 
-    assert [(one.says.name, one.unit) for one in statements] == [("OFF", off), ("ON", on)]
+    assert [(said.says.name, said.unit) for said in statements] == [("OFF", off), ("ON", on)]
 
 
 def test_hours_are_the_units_own_across_a_new_year_and_a_change_of_the_clocks():

@@ -7,11 +7,12 @@ import os
 from contextlib import suppress
 from datetime import time
 from random import Random
-from types import SimpleNamespace as Row
 
 import pytest
 
+from benchmarks.soak import evidence as soak
 from benchmarks.soak.checks import beliefs
+from benchmarks.soak.staff import Person
 from claims.floating import floats
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of
@@ -129,11 +130,11 @@ class Ward:
     def end_float(self):
         self.undo_what_is_possible(self.any(Away.objects.in_force(database_now())).event)
 
-    def ask_for_her_shifts(self):
+    def ask_for_shifts(self):
         self.floor.reply(self.dice.choice(self.nurses), "SHIFTS")
 
     def resend(self, text=None):
-        text = text or self.any(Message.objects.filter(pk__in=[one.pk for one in self.flagged()]))
+        text = text or self.any(Message.objects.filter(pk__in=[lost.pk for lost in self.flagged()]))
         unit = Unit.objects.get(pk=Unit.id_of_scope(text.scope))
         resend_text(by=self.sam, unit=unit, message_id=text.pk)
 
@@ -141,7 +142,7 @@ class Ward:
         actions = [self.claim, self.undo, self.trade, self.decide, self.assign, self.retime]
         actions += [self.cancel, self.call_in_sick, self.recover, self.float_holder, self.end_float]
         actions += [self.undo_any_change]
-        actions += [self.ask_for_her_shifts, self.record_trade, self.resend, self.resend]
+        actions += [self.ask_for_shifts, self.record_trade, self.resend, self.resend]
         while True:
             with suppress(Refusal, NothingToActOn):
                 return self.dice.choice(actions)()
@@ -170,32 +171,30 @@ class Ward:
 
     def schedule(self):
         shifts = Shift.objects.standing()
-        return [Row(holder=one.holder_id, unit=one.unit_id, hours=Span.of(one)) for one in shifts]
+        return [soak.Shift(row.pk, row.unit_id, row.holder_id, Span.of(row)) for row in shifts]
 
     def evidence(self):
         text_of = {str(pk): text for pk, text in Attempt.objects.values_list("pk", "message")}
         flagged, home = list(self.flagged()), self.floor.unit.pk
-        return Row(
+        return soak.Evidence(
             now=database_now(),
             units=dict(Unit.objects.values_list("pk", "name")),
             people={
-                one.pk: Row(id=one.pk, name=one.name, phone=one.phone, unit=home)
-                for one in self.nurses
+                nurse.pk: Person(nurse.pk, nurse.name, nurse.phone, home) for nurse in self.nurses
             },
             before=self.before,
             schedule=self.schedule(),
-            arrived_before=0,
             arrived=[
-                Row(to=sms.to, body=sms.body, at=sms.at, text_id=text_of[attempt_id(sms)])
+                soak.Arrival(sms.to, sms.body, sms.at, text_of[attempt_id(sms)])
                 for sms in self.floor.twilio.sent
             ],
             texts=flagged,
-            on_boards={one.pk for one in flagged},
+            on_boards={text.pk for text in flagged},
         )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_her_texts_leave_her_believing_the_schedule_whatever_they_meet(floor, seed, monkeypatch):
+def test_texts_leave_people_believing_the_schedule_whatever_goes_wrong(floor, seed, monkeypatch):
     monkeypatch.setattr(backoff, "random", Random(seed))
     ward = Ward(floor, seed)
 
@@ -205,8 +204,8 @@ def test_her_texts_leave_her_believing_the_schedule_whatever_they_meet(floor, se
 
         evidence = ward.evidence()
         findings = [
-            *beliefs.texts_leave_her_believing_the_schedule(evidence),
+            *beliefs.beliefs_match_the_schedule(evidence),
             *beliefs.no_text_comes_after_newer_news(evidence),
         ]
-        assert [one for one in findings if isinstance(one, str)] == []
+        assert [finding for finding in findings if isinstance(finding, str)] == []
     assert len(evidence.arrived) > STEPS
