@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.html import escape
 
@@ -16,7 +16,6 @@ from claims.staff.formats.money import show_amount, show_incentive
 from claims.staff.formats.names import PERSON_NAME_LENGTH
 from claims.staff.models import Person
 from claims.staff.namesakes import on_staff_as
-from claims.staff.people import staff_of
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.incentives import ShiftIncentives
 from claims.swaps.models import Portion, total
@@ -78,15 +77,14 @@ class AssignForm(ChangeForm):
 
     def __init__(self, data: Any, shift: Shift, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
-        others = staff_of(shift.unit).exclude(pk=shift.holder_id or 0)
         part = PartField(
             shift, from_now=True, also=parse_span(initial["part"]), label="Which hours"
         )
         hours, now = part.parts.get(initial["part"], Span.of(shift)), timezone.now()
         verdicts = verdicts_on(shift, remaining_or_all(hours, now))
-        guests = _guests_offered(shift)
-        others = Person.objects.filter(Q(pk__in=others) | Q(pk__in=guests)).order_by("name")
-        verdicts |= guests
+        verdicts |= _guests_offered(shift)
+        # The list is of those who were judged, since the staff can change before it is rendered.
+        others = Person.objects.filter(pk__in=verdicts.keys() - {shift.holder_id}).order_by("name")
         self.fields["to"] = _PersonField(others, verdicts, chosen="" if data else initial["to"])
         self.fields["part"] = part
         _show_incentive_shares(part, shift)
