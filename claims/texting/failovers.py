@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.urls import reverse
@@ -13,11 +13,12 @@ from claims.rules.kinds import ON_CALL
 from claims.staff.changes import TIMER, Actor, Change, changing
 from claims.staff.events import Kind
 from claims.staff.formats.local_time import dates_from, day_name
-from claims.staff.models import Access, Person, Unit
+from claims.staff.models import Access, Membership, Person, Unit
 from claims.staff.refusals import AlreadyDone
 from claims.staff.texting import (
     ROOM_IN_TWO_SEGMENTS,
     compose,
+    devices_of,
     people_at,
     push_addresses,
     short,
@@ -25,15 +26,19 @@ from claims.staff.texting import (
 )
 from claims.swaps.models import ForgottenText
 from claims.swaps.texts import when
-from notifications.carrier.failovers import forgotten_texts
+from notifications.carrier.failovers import forgotten_texts, new_failovers
 from notifications.channels.base import Outgoing
 from notifications.database import database_now
 from notifications.outbox import queue_texts
 from notifications.queue.timers import chore
-from notifications.terms import Importance
+from notifications.terms import PUSH, Importance
 
 CORRECTION = "correction"
 OPENING = "A system failure lost some recent changes, so an earlier text may be wrong."
+MAY_BE_WRONG = (
+    "A system failure may have lost some recent changes, so an earlier notification may be wrong. "
+    "Check your shifts."
+)
 USEFUL_FOR = timedelta(days=1)
 DAY, YEAR = timedelta(days=1), timedelta(days=366)
 MOST_LISTED = 3
@@ -44,6 +49,8 @@ ROOM_FOR_DAYS = 1500
 
 @chore("correct_forgotten_texts", every=timedelta(seconds=5))
 def correct_forgotten_texts() -> None:
+    for failed_over_at in new_failovers():
+        _warn_browsers(failed_over_at)
     for texts in forgotten_texts(database_now()):
         dealt_with = ForgottenText.objects.in_bulk([text.sid for text in texts], field_name="sid")
         people, units = people_at({text.phone for text in texts}), list(Unit.objects.all())
@@ -66,6 +73,35 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
         shown.update(followed_up=True, body="")
         facts = {"to": ", ".join(names), "text": "lost change"}
         change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)
+
+
+def _warn_browsers(failed_over_at: datetime) -> None:
+    """Warn everyone who gets pushes, since no push service can say which ones were forgotten."""
+    members = Membership.objects.current().filter(person__uses_push=True).select_related("person")
+    home_units = {member.person: member.unit_id for member in members.order_by("-unit_id")}
+    devices = devices_of(home_units)
+    for person in (person for person in home_units if person.pk in devices):
+        with changing(home_units[person], by=TIMER) as change:
+            warning = compose(
+                unit=change.unit,
+                phone=person.phone or "",
+                occasion=f"failover:{failed_over_at.timestamp()}",
+                kind=CORRECTION,
+                says=MAY_BE_WRONG,
+                importance=Importance.ESSENTIAL,
+                expires_at=change.now + USEFUL_FOR,
+            )
+            messages = to_each_address(
+                warning,
+                person,
+                devices[person.pk],
+                unit=change.unit,
+                now=change.now,
+                pushed_as=MAY_BE_WRONG,
+                path=reverse("mine"),
+            )
+            pushes = [message for message in messages if message.channel == PUSH]
+            queue_texts(pushes, cause="The database failed over.", now=change.now)
 
 
 def _unit_of(text: Outgoing, person: Person, units: Sequence[Unit]) -> Unit:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from notifications.carrier.polling import CLOCK_SKEW, STOP_ASKING_AFTER, poll_replies
 from notifications.channels import get_sender
@@ -17,6 +17,11 @@ log = logging.getLogger(__name__)
 # A call that a worker began under the old database can still be under way.
 CALLS_END_WITHIN = timedelta(minutes=1)
 SHORTEST_WAIT = timedelta(seconds=15)
+
+
+def new_failovers() -> list[datetime]:
+    """Return the time of each failover that has not been checked yet."""
+    return list(Failover.objects.filter(compare_at=F("at")).values_list("at", flat=True))
 
 
 def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:

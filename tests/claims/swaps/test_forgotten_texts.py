@@ -199,3 +199,18 @@ def test_it_waits_for_twilio_to_come_back_and_stops_asking_after_half_a_day(floo
 
     assert "You work Wed Mar 3" in floor.text(floor.maria)
     assert Failover.objects.get().compare_at is None
+
+
+def test_everyone_with_push_is_warned_once_since_no_service_lists_its_pushes(floor, turn_on):
+    shift = floor.shift(floor.maria)
+    maria, denise = turn_on(floor.maria, phone=None), turn_on(floor.denise)
+    with lost_in_a_failover(floor):
+        cancel_shift(by=floor.grace, shift=shift)
+
+    floor.work(COMPARE)
+    floor.wait(minutes=1)
+    floor.work(COMPARE)
+
+    assert ["Do not come in" in push for push in maria.shown] == [True, False]
+    assert "Check your shifts" in maria.shown[1]
+    assert (denise.shown, floor.texts(floor.denise)) == (maria.shown[1:], [])
