@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from psycopg.types.range import Range
 
 from notifications.duplicates import count_duplicate
-from notifications.models import TROUBLED, Message, Restore
+from notifications.models import KEEPS_ORDER, TROUBLED, Message, Restore
 from notifications.queue.timers import Lane, Timer, arm
 from notifications.terms import SMS, WITHOUT_A_CARRIER, Importance
 from notifications.trace import current_trace
@@ -97,13 +97,17 @@ def drop_texts_to(recipient: str, *, scope: str, now: datetime) -> None:
 def redirect(old: str, new: str | None) -> None:
     """Move texts that have not gotten through to a person's new address.
 
-    The old address may belong to a stranger by now.
+    The old address may belong to a stranger by now. Any later news moves with them, even if it has
+    been sent, since it is what keeps an older text from being sent again.
     """
     unconfirmed = Message.objects.filter(
         recipient=old, status__in=["queued", "sending", *TROUBLED], expires_at__gt=Now()
     )
     if new:
-        unconfirmed.filter(secret=False).update(recipient=new)
+        moving = unconfirmed.filter(secret=False)
+        oldest_news = moving.filter(KEEPS_ORDER).order_by("pk").values("pk")[:1]
+        later_news = Message.objects.filter(KEEPS_ORDER, recipient=old, pk__gt=oldest_news)
+        (moving | later_news).update(recipient=new)
     supersede(unconfirmed)
 
 

@@ -2,7 +2,7 @@
 
 from claims.staff.people import change_phone
 from claims.staff.refusals import Code
-from claims.swaps.assignments import cancel_shift
+from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.texting.failed_texts import resend_text
 from notifications.channels.sms.twilio_codes import read_refusal
 from notifications.delivery import start_attempt
@@ -59,3 +59,18 @@ def test_a_failed_text_is_not_resent_to_the_next_owner_of_a_cleared_number(floor
 
     with refused(Code.CHANGED):
         resend_text(by=floor.grace, unit=floor.unit, message_id=Message.objects.get().pk)
+
+
+def test_a_lost_text_does_not_follow_newer_news_that_went_to_the_old_phone(floor, twilio):
+    shift = floor.shift(floor.linh)
+    floor.choose(floor.linh, phone=None)
+    twilio.will(CRASH)
+    assign_shift(by=floor.grace, shift=shift, to=floor.maria)
+    floor.work()
+    cancel_shift(by=floor.grace, shift=floor.maria.shifts.get())
+    assert "Do not come in" in floor.text(floor.maria)
+
+    change_phone(by=floor.grace, member=floor.member(floor.maria), phone=NEW_PHONE)
+    wait_out_the_doubt(floor)
+
+    assert "You are not working" in floor.text(NEW_PHONE)
