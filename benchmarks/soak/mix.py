@@ -80,7 +80,7 @@ CHANGES: Weighted = {
     "call in": (low_census.call_in, 7),
     "call back": (low_census.call_back, 5),
     "end on-call": (low_census.end_on_call, 3),
-    "add someone": (staff_changes.add, 1.5),
+    "add someone": (staff_changes.add, 2),
     "deactivate": (staff_changes.deactivate, 2.5),
     "bring back": (staff_changes.bring_back, 20),
     "change a phone number": (staff_changes.change_phone, 4),
@@ -103,16 +103,16 @@ CHANGES: Weighted = {
 }
 READS: Weighted = {
     "text SHIFTS": (nurses.text_shifts, 6),
-    "API: read a list": (programs.read_a_list, 30),
-    "API: follow the feed": (programs.follow_the_feed, 20),
-    "a nurse's page": (readers.read_as_a_nurse, 50),
-    "a charge nurse's page": (readers.read_as_a_charge_nurse, 10),
+    "API: read a list": (programs.read_a_list, 20),
+    "API: follow the feed": (programs.follow_the_feed, 12),
+    "a nurse's page": (readers.read_as_a_nurse, 40),
+    "a charge nurse's page": (readers.read_as_a_charge_nurse, 8),
     "another unit's page": (readers.open_another_units_page, 8),
     "poll": (readers.poll, 900),
 }
 KINDS = CHANGES | READS
 # Of every 100 actions, this many look for a change to make. One that finds none reads instead.
-CHANGES_IN_100, MOST_TRIES = 42, 50
+CHANGES_IN_100, MOST_TRIES = 41, 50
 IDLE_SECONDS = 0.5  # before trying again an action that had nothing to do on a unit
 LONGEST_PAUSE_SECONDS = 1  # before each action, while the workers are behind
 MOST_FAULTS = 200

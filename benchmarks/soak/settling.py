@@ -16,11 +16,12 @@ WHERE status = 'sending' OR status = 'queued' AND due_at < now() + interval '2 m
 UNSETTLED = f"""
 {GOING}
 UNION ALL SELECT FROM notifications_message text
-WHERE status = 'unknown' AND NOT superseded
+WHERE status = 'unknown' AND NOT superseded AND %(awaits_second_tries)s
   AND (importance = 'essential' OR in_outage OR kind = 'message') AND (
   SELECT count(*) = 1 AND max(updated_at) > now() - interval '6 minutes'
   FROM notifications_attempt WHERE message_id = text.id AND status = 1
 )
+UNION ALL SELECT FROM notifications_hold WHERE in_force
 UNION ALL SELECT FROM claims_posting WHERE status = 'open' AND phase_ends_at IS NOT NULL
   AND held_for_id IS NULL
 UNION ALL SELECT FROM notifications_attempt WHERE id::text = ANY(%(failed)s) AND status <> 5
@@ -48,5 +49,7 @@ def _wait_for_quiet(deployment, deadline, skip_waits):
             deployment.installation.query(f"{SKIP_TO_THE_PROBE};{SKIP_THE_WAITS}")
         time.sleep(1)
         failed = [attempt_id(sms) for sms in twilio.outbound if sms.status == "failed"]
-        if deployment.rows(UNSETTLED, failed=failed, replies=replies):
+        if deployment.rows(
+            UNSETTLED, failed=failed, replies=replies, awaits_second_tries=not skip_waits
+        ):
             quiet_since = time.monotonic()

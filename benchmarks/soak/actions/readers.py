@@ -9,7 +9,7 @@ from benchmarks.soak.journal import DONE
 from benchmarks.soak.staff import ZONE
 from benchmarks.soak.turn import HTMX, Turn
 
-UP_TO_DATE = 0.95
+UP_TO_DATE = 0.97
 VERSIONS = "SELECT id::text, version FROM staff_unit"
 VACANCY = floor.VACANCIES + " LIMIT 1"
 # People may see the shifts of a unit that they have been floated to.
