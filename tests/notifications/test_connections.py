@@ -1,3 +1,7 @@
+from django.db import connection
+
+from notifications.channels import get_sender
+from notifications.database import database_now
 from tests.support.certificates import private_tls
 from tests.support.floor import FRI, SUN
 
@@ -24,3 +28,12 @@ def test_a_certificate_that_is_not_trusted_means_certainly_not_sent(
     floor.work()
 
     assert (status(confirmation), twilio.requests) == ("queued", 0)
+
+
+def test_no_database_connection_is_held_while_twilio_is_asked_something(committed_floor):
+    since = database_now()
+    assert connection.connection is not None
+
+    get_sender().replies(since=since)
+
+    assert connection.connection is None

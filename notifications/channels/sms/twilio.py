@@ -24,6 +24,7 @@ from notifications.channels.base import (
     Trouble,
 )
 from notifications.channels.sms.twilio_codes import read_refusal, read_status
+from notifications.database import release_connection
 from notifications.secure_urls import LOOPBACK
 from notifications.terms import Progress
 
@@ -77,7 +78,7 @@ class TwilioSender(Sender):
         return _report(created)
 
     def fetch(self, sid: str) -> Report | None:
-        with _translating_errors():
+        with _asking_twilio():
             try:
                 return _report(self.messages(sid).fetch())
             except TwilioException as refusal:
@@ -87,7 +88,7 @@ class TwilioSender(Sender):
 
     def find(self, *, recipient: str, body: str, since: datetime) -> list[Report]:
         # Twilio's date filter is not used, since it goes by the send date, which queued texts lack.
-        with _translating_errors():
+        with _asking_twilio():
             recent = self.messages.list(to=recipient, limit=100)
         matches = [text for text in recent if text.body == body and text.date_created >= since]
         return [_report(text) for text in sorted(matches, key=lambda text: text.date_created)]
@@ -112,7 +113,7 @@ class TwilioSender(Sender):
         # Twilio documents the filter by whole days, and the SDK sends any zone as if it were UTC.
         day = datetime.combine(since.astimezone(UTC), time(), UTC)
         number_filter = {end: settings.TWILIO_FROM_NUMBER} if settings.TWILIO_FROM_NUMBER else {}
-        with _translating_errors():
+        with _asking_twilio():
             recent = self.messages.list(
                 date_sent_after=day, limit=limit, page_size=PAGE_SIZE, **number_filter
             )
@@ -127,7 +128,7 @@ class TwilioSender(Sender):
         ]
 
     def check_account(self) -> None:
-        with _translating_errors():
+        with _asking_twilio():
             self.messages.list(limit=1)
 
     def check_sending(self) -> None:
@@ -171,11 +172,13 @@ def _twilio_can_reach(url: str) -> bool:
 
 
 @contextmanager
-def _translating_errors() -> Iterator[None]:
-    """Turn a failed request into SenderUnavailable.
+def _asking_twilio() -> Iterator[None]:
+    """Ask Twilio something with no database connection held, since it may hang.
 
-    Twilio's own error message can quote a phone number, so it is not passed on.
+    A failed request raises SenderUnavailable. Twilio's own error message can quote a phone number,
+    so it is not passed on.
     """
+    release_connection()
     try:
         yield
     except TwilioException as refusal:
