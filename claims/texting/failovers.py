@@ -178,7 +178,8 @@ def _how_shifts_stand(change: Change, person: Person, days: Collection[date], ro
         clock = change.unit.clock
         if that_day := list(shifts.during(clock.instant(day), clock.instant(day + DAY))):
             verb = "have" if any(shift.kind == ON_CALL for shift in that_day) else "work"
-            return f"You {verb} {' and '.join(name_shifts(that_day))}, and nothing else that day."
+            listed = " and ".join(name_shifts(that_day))
+            return f"You {verb} {listed}, and nothing else on {day_name(day)}."
         return f"You are not working {day_name(day)}."
 
     def next_shifts(count: int) -> str:

@@ -54,7 +54,7 @@ def test_both_sides_of_a_lost_swap_are_told_about_its_day_once(floor):
 
     denises, marias = floor.text(floor.denise), floor.text(floor.maria)
     assert "You are not working Wed Apr 7." in denises
-    assert "You work Wed Apr 7 7p-Thu 7a, and nothing else that day." in marias
+    assert "You work Wed Apr 7 7p-Thu 7a, and nothing else on Wed Apr 7." in marias
     assert "Confirmed" not in denises + marias
     assert floor.texts(floor.linh) == []
     assert names_on_the_board(floor) == ["Maria", "Denise"]
@@ -214,3 +214,14 @@ def test_everyone_with_push_is_warned_once_since_no_service_lists_its_pushes(flo
     assert ["Do not come in" in push for push in maria.shown] == [True, False]
     assert "Check your shifts" in maria.shown[1]
     assert (denise.shown, floor.texts(floor.denise)) == (maria.shown[1:], [])
+
+
+def test_a_correction_names_its_day_when_the_only_shift_is_from_the_night_before(floor):
+    floor.shift(floor.denise, TUE, NIGHT)
+    posting = floor.post(floor.maria, WED, NIGHT)
+    with lost_in_a_failover(floor):
+        floor.claim(floor.denise, posting)
+
+    floor.work(COMPARE)
+
+    assert "Tue Mar 2 7p-Wed 7a, and nothing else on Wed Mar 3." in floor.text(floor.denise)
