@@ -325,6 +325,8 @@ class Failover(models.Model):
     at = models.DateTimeField(primary_key=True)  # when the failover was noticed
     known_until = models.DateTimeField()  # the standby had every change up to here
     compare_at = models.DateTimeField(null=True)  # when to check the carrier's record next
+    # These are the [old, new] phone numbers that changed since, in order, until the last check.
+    redirects = models.JSONField(default=list, db_default=[])
 
 
 class Duplicate(models.Model):

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from psycopg.types.range import Range
 
 from notifications.duplicates import count_duplicate
-from notifications.models import KEEPS_ORDER, TROUBLED, Message, Restore
+from notifications.models import KEEPS_ORDER, TROUBLED, Failover, Message, Restore
 from notifications.queue.timers import Lane, Timer, arm
 from notifications.terms import SMS, WITHOUT_A_CARRIER, Importance
 from notifications.trace import current_trace
@@ -109,6 +109,10 @@ def redirect(old: str, new: str | None) -> None:
         later_news = Message.objects.filter(KEEPS_ORDER, recipient=old, pk__gt=oldest_news)
         (moving | later_news).update(recipient=new)
     supersede(unconfirmed)
+    # A failover may yet turn out to have forgotten texts to the old address.
+    for failover in Failover.objects.exclude(compare_at=None).select_for_update().order_by("at"):
+        failover.redirects.append([old, new])
+        failover.save(update_fields=["redirects"])
 
 
 def convert_hours(scope: str, convert: Callable[[datetime], datetime]) -> None:

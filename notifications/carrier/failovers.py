@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db.models import F, Q
@@ -39,13 +40,22 @@ def forgotten_texts(now: datetime) -> Iterator[list[Outgoing]]:
             log.warning("could not ask Twilio", extra={"why": str(error)})
             failover.compare_at = now + SHORTEST_WAIT
         else:
-            yield _unknown_among(
-                [text for text in sent if text.sent_at <= failover.at + CALLS_END_WITHIN]
-            )
+            failover.refresh_from_db(fields=["redirects"])
+            earlier = (text for text in sent if text.sent_at <= failover.at + CALLS_END_WITHIN)
+            yield _unknown_among([_redirected(text, failover) for text in earlier])
             age = now - failover.at
             wait = max(age / 4, SHORTEST_WAIT)
             failover.compare_at = now + wait if age < STOP_ASKING_AFTER else None
-        failover.save()
+        failover.save(update_fields=["compare_at"])
+    Failover.objects.filter(compare_at=None).exclude(redirects=[]).update(redirects=[])
+
+
+def _redirected(text: Outgoing, failover: Failover) -> Outgoing:
+    """Address a text to the number that its reader has now, as the outbox does with its own."""
+    for old, new in failover.redirects:
+        if text.phone == old:
+            text = replace(text, phone=new or "")
+    return text
 
 
 def _unknown_among(texts: list[Outgoing]) -> list[Outgoing]:

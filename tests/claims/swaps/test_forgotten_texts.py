@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from claims.floating.floats import float_nurse
 from claims.staff.changes import OPERATOR
 from claims.staff.formats.local_time import day_name
+from claims.staff.people import change_phone
 from claims.swaps.assignments import cancel_shift
 from notifications.channels.base import Report
 from notifications.database import database_now
@@ -225,3 +226,18 @@ def test_a_correction_names_its_day_when_the_only_shift_is_from_the_night_before
     floor.work(COMPARE)
 
     assert "Tue Mar 2 7p-Wed 7a, and nothing else on Wed Mar 3." in floor.text(floor.denise)
+
+
+def test_a_correction_follows_its_reader_to_a_new_number(floor):
+    shift = floor.shift(floor.maria)
+    with lost_in_a_failover(floor):
+        cancel_shift(by=floor.grace, shift=shift)
+    old_number = floor.maria.phone
+    for phone in "+12125550198", "+12125550199":
+        change_phone(by=floor.grace, member=floor.member(floor.maria), phone=phone)
+    change_phone(by=floor.grace, member=floor.member(floor.denise), phone=old_number)
+
+    floor.work(COMPARE)
+
+    assert "You work Wed Mar 3 7a-7p" in floor.text("+12125550199")
+    assert names_on_the_board(floor) == ["Maria"]
