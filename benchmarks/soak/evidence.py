@@ -28,7 +28,8 @@ TABLES = {
     "postings": """SELECT number, posting.unit_id, shift_id, giver_id, role_id, posting.starts_at,
         posting.ends_at, status, opening, offered_to, closes_at, phase_ends_at
         FROM claims_posting posting JOIN roster_shift shift ON shift.id = shift_id""",
-    "claims": "SELECT id, posting_id, taker_id, status, by_bid FROM claims_claim ORDER BY id",
+    "claims": """SELECT id, posting_id, taker_id, status, by_bid, starts_at, ends_at
+        FROM claims_claim ORDER BY id""",
     "trades": "SELECT id FROM claims_trade",
     "bids": "SELECT id, posting_id, status FROM claims_hand",
     "offers": "SELECT posting_id, message_id FROM claims_offer",
@@ -62,7 +63,7 @@ TABLES = {
     "failovers": "SELECT at FROM notifications_failover",
     "forgotten": "SELECT sid FROM claims_forgottentext",
 }
-ATTEMPTS = "SELECT id::text, message_id FROM notifications_attempt"
+ATTEMPTS = "SELECT id::text, message_id, sid FROM notifications_attempt"
 # A push that fell back to a text has its former address at the end of its key.
 PUSH_ATTEMPTS = """
 SELECT message_id, attempt.status, started_at, CASE WHEN channel = 'push' THEN body END AS body,
@@ -92,6 +93,9 @@ class Arrival(NamedTuple):
     text_id: int | None = None  # None if the outbox has no record of sending it
     left_a_sign: bool = True  # in Twilio's list, or by a callback
     sid: str | None = None  # only if Twilio lists it
+    # After a failover, a text is sent again. If that gets no clear answer, the product looks for
+    # its words in Twilio's list, and may find the first copy. This is then that text's id.
+    counted_as: int | None = None
 
     @property
     def is_push(self) -> bool:
@@ -263,12 +267,15 @@ def _crew_hours(day: date, part: str) -> Span | None:
 
 
 def _texts(deployment: Deployment, heard_of: set[str]) -> Iterator[Arrival]:
-    text_of = dict(deployment.rows(ATTEMPTS))
+    attempts = deployment.rows(ATTEMPTS)
+    text_of = {attempt.id: attempt.message_id for attempt in attempts}
+    text_with_sid = {attempt.sid: attempt.message_id for attempt in attempts}
     for sms in deployment.twilio.outbound:
         if sms.status != "failed":
             text_id, left_a_sign = text_of.get(attempt_id(sms)), sms.listed or sms.sid in heard_of
             sid = sms.sid if sms.listed else None
-            yield Arrival(sms.to, sms.body, sms.at, text_id, left_a_sign, sid)
+            counted_as = None if text_id else text_with_sid.get(sms.sid)
+            yield Arrival(sms.to, sms.body, sms.at, text_id, left_a_sign, sid, counted_as)
 
 
 def _pushes(deployment: Deployment) -> Iterator[Arrival]:

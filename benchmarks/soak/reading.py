@@ -123,9 +123,7 @@ PERIOD = re.compile(rf"From ({MOMENT}) to ({MOMENT}) you (?:work here only|do no
 ALL_DAYS_OFF = re.compile(rf"request for ({DAY})(?: to ({DAY}))? was approved\. You are off all")
 SCHEDULE_IS_OUT = re.compile(rf"^The ({DATE})(?: to ({DATE}))? schedule is out")
 MOVED_PICKS = re.compile(rf"moved or removed: ({DATE}(?:, {DATE})*)( and \d+ more)?")
-WHOLE_DAY = re.compile(
-    rf"You are not working ({DAY})\.|You (?:work|have) ({LIST}), and nothing else that day"
-)
+WHOLE_DAY = re.compile(rf"(?:You are not working|, and nothing else on) ({DAY})\.")
 LEAVES_SOME_OUT = re.compile(r"; and \d+ more\. See|And \d+ more changes?\.")
 # Most texts are about one unit's shift. These speak for all of the reader's work in some hours.
 HOW_THINGS_STAND, TIME_OFF_ANSWER = "Here is your current schedule.", "Your time-off request for"
@@ -185,9 +183,7 @@ def _off_in_general(unit: str, words: str, sent_at: datetime) -> Iterator[Statem
     if found := ALL_DAYS_OFF.search(words):
         first, last = (_date_of(day or found[1], sent_at.year) for day in found.groups())
         yield Statement(Says.SEE_THE_SITE, EVERY_UNIT, _workdays(first, last), ANY_KIND)
-    for day_off, shifts in WHOLE_DAY.findall(words):
-        # A night shift is listed for both of its days, so the day meant is that of the last start.
-        day = _date_of(day_off or re.findall(DAY, shifts)[-1], sent_at.year)
+    for day in (_date_of(named, sent_at.year) for named in WHOLE_DAY.findall(words)):
         hours = Span(_at(day, "12a"), _at(day + ONE_DAY, "12a"))
         yield Statement(Says.OFF, EVERY_UNIT, hours, ANY_KIND, runs_overnight=True)
     if found := PERIOD.search(words):

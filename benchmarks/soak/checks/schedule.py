@@ -62,11 +62,13 @@ def nobody_is_in_two_places(evidence: Evidence) -> Findings:
 
 
 def posted_hours_stay_with_their_nurse(evidence: Evidence) -> Findings:
+    """A request may be for part of a posting, whose other hours then have a new number."""
     shifts = {shift.id: shift for shift in evidence.schedule}
+    requests = {claim.posting_id: claim for claim in evidence.claims if claim.status == "pending"}
     for posting in evidence.postings:
         if posting.status in {"open", "pending"}:
-            shift = shifts.get(posting.shift_id)
-            if not (shift and shift.holder == posting.giver_id and shift.hours.covers(posting)):
+            shift, hours = shifts.get(posting.shift_id), requests.get(posting.number, posting)
+            if not (shift and shift.holder == posting.giver_id and shift.hours.covers(hours)):
                 yield f"Posting {posting.number} offers hours that are not its giver's."
             yield Tally("live postings")
 

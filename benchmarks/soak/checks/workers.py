@@ -11,12 +11,13 @@ OVERDUE = timedelta(seconds=45)  # as in the product's own alarm
 
 def no_text_vanishes(evidence: Evidence) -> Findings:
     arrived = grouped(evidence.arrived, "text_id")
+    arrived_before_a_failover = {arrival.counted_as for arrival in evidence.arrived}
     flagged_phones = {text.recipient for text in evidence.texts if text.id in evidence.on_boards}
     for text in evidence.texts:
         copies, is_essential = arrived.pop(text.id, []), text.importance == "essential"
         yield Tally(text.status)
         if text.status in {"sent", "delivered"}:
-            is_accounted_for = copies
+            is_accounted_for = copies or text.id in arrived_before_a_failover
         elif text.status == "dropped":
             is_accounted_for = text.superseded or (text.reason and not is_essential)
         elif text.status in {"failed", "unknown"}:
