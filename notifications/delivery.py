@@ -36,7 +36,12 @@ WITHHELD_BODY = "(This text signs someone in, so it is not shown.)"
 def send_text(*, message_id: int) -> None:
     if attempt := start_attempt(message_id):
         _send(attempt)
-    _wake_texts_behind(message_id)
+        _wake_texts_to(attempt.message.recipient)
+        return
+    # Unless this text was itself set aside, others may have been waiting for it.
+    this = Message.objects.filter(pk=message_id).exclude(status="queued", reason=WAITING_BEHIND)
+    for recipient in this.values_list("recipient", flat=True):
+        _wake_texts_to(recipient)
 
 
 def _send(attempt: Attempt) -> None:
@@ -98,15 +103,14 @@ def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
     message.save(update_fields=["due_at", "reason"])
 
 
-def _wake_texts_behind(message_id: int) -> None:
-    """Wake whatever can go next to this text's address, unless this text was itself set aside."""
-    this = Message.objects.filter(pk=message_id).exclude(status="queued", reason=WAITING_BEHIND)
-    queued = Message.objects.filter(recipient__in=this.values("recipient"), status="queued")
-    if not (recipients := queued.values_list("recipient", flat=True)[:1]):
+def _wake_texts_to(recipient: str) -> None:
+    """Wake any text that was set aside and can now go."""
+    queued = Message.objects.filter(recipient=recipient, status=Message.Status.QUEUED)
+    if not queued.exists():
         return
     with transaction.atomic():
         # Any text that saw the last one still going has been set aside by the time we have this.
-        _lock_address(recipients[0])
+        _lock_address(recipient)
         waiting = queued.filter(reason=WAITING_BEHIND, in_line=False).annotate(now=Now())
         for message in waiting.select_for_update(no_key=True, skip_locked=True).order_by("pk"):
             if not message.texts_ahead().exists():

@@ -20,6 +20,7 @@ from notifications.delivery import start_attempt
 from notifications.models import Message, QueuedJob
 from notifications.outcomes import record_report, try_again
 from notifications.queue.registry import run_job
+from notifications.sweep import sweep
 from tests.support.floor import FRI, SUN, TUE, WED
 from tests.support.refusals import refused
 from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, CRASH, RATE_LIMIT, refuse
@@ -392,6 +393,8 @@ def test_texts_that_wait_behind_another_take_no_turns_until_it_has_gone(floor, t
     first = Message.objects.earliest("pk")
     try_again(first, at=first.due_at + timedelta(seconds=1), reason="Twilio was busy")
     floor.work()
+    Message.objects.exclude(pk=first.pk).update(due_at=first.created_at - timedelta(minutes=1))
+    sweep.run()
     waiting = QueuedJob.objects.filter(headers__job="send_text")
     assert [job.headers["arguments"]["message_id"] for job in waiting] == [first.pk]
 
