@@ -16,7 +16,7 @@ from benchmarks.soak.staff import Staff
 from tests.support.installation import Installation, free_port
 
 SMS_PER_SECOND = 200
-LONGEST_BACKLOG = 1000  # texts
+LONGEST_BACKLOG = 500  # texts
 BACKLOG = """
 SELECT count(*) FROM notifications_message
 WHERE status = 'queued' AND due_at < now() + interval '1 minute'
