@@ -8,6 +8,7 @@ from tests.support.twilio import ACCEPT, OUR_NUMBER, Behaviour, Sms, StandIn
 
 HANG_SECONDS = 35  # longer than a worker waits
 TROUBLED_SHARE = 0.03
+RECENT_CALLBACKS = 1000
 LISTED_FOR = timedelta(minutes=2)
 
 
@@ -54,3 +55,4 @@ class UnreliableTwilio(FickleTwilio):
     def forget_settled_texts(self, *, received: set[str]) -> None:
         """Stop listing old texts whose callbacks got through, and old replies in `received`."""
         self.twilio.stop_listing(self.heard_of | received)
+        del self.callers[:-RECENT_CALLBACKS]  # Older threads have long since ended.

@@ -42,7 +42,7 @@ class Deployment:
         self.outbox_has_room.set()
         self._per_thread = threading.local()
 
-    def open(self):
+    def open(self) -> None:
         self.start_site(self.ports[0])
         report = self.installation.folder / "staff.json"
         self.installation.python(
@@ -89,7 +89,7 @@ class Deployment:
                     raise
                 time.sleep(0.2)
 
-    def check_backlog(self):
+    def check_backlog(self) -> None:
         """Slow the clients down if they write texts faster than the workers send them."""
         [(self.backlog,)] = self.rows(BACKLOG)
         if self.backlog < LONGEST_BACKLOG:
@@ -97,7 +97,7 @@ class Deployment:
         else:
             self.outbox_has_room.clear()
 
-    def received_replies(self):
+    def received_replies(self) -> set[str]:
         """Return the SIDs of recent replies that the product has recorded."""
         recent = "SELECT sid FROM notifications_reply WHERE sent_at > now() - interval '10 minutes'"
         return {reply.sid for reply in self.rows(recent)}

@@ -140,7 +140,7 @@ def read(body: str, sent_at: datetime, picks: Sequence[Span] = ()) -> list[State
         *_found(SAYS_OFF, Says.OFF, EVERY_UNIT if is_general else unit, words, sent_at),
         *_found(SAYS_OFF_CALL, Says.OFF, unit, words, sent_at, ON_CALL),
     ]
-    if HOW_THINGS_STAND in words:
+    if is_general:
         off = [statement._replace(kind=ANY_KIND) for statement in off]
     on = [
         *_found(SAYS_ON, Says.ON, unit, words, sent_at),

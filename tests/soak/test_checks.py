@@ -8,6 +8,7 @@ from benchmarks.soak import report
 from benchmarks.soak.checks.findings import Limit
 from benchmarks.soak.evidence import Shift
 from benchmarks.soak.journal import DONE, REFUSED, OldPhone, Tap
+from benchmarks.soak.reading import hours_in
 from tests.soak.story import (
     ANN,
     BEA,
@@ -251,3 +252,14 @@ def test_a_manager_may_assign_a_shift_on_approved_time_off():
     event(evidence, "assigned", taker_id=ANN.id)
 
     assert not breaches("approved_days_are_off", evidence)
+
+
+def test_a_request_for_part_of_a_posting_needs_only_those_hours():
+    evidence, part = a_claim(), hours_in("Wed Mar 3 7a-11a", NOW)
+    change(evidence.postings[0], status="pending")
+    change(evidence.claims[0], status="pending", **part._asdict())
+    evidence.schedule = [Shift(7, 1, ANN.id, part)]
+    assert not breaches("posted_hours_stay_with_their_nurse", evidence)
+
+    change(evidence.claims[0], **HOURS._asdict())
+    assert breaches("posted_hours_stay_with_their_nurse", evidence)

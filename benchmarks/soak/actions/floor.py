@@ -23,6 +23,8 @@ HELD = " AND holder_id IS NOT NULL"
 HELD_BY_STAFF = """ AND holder_id IN (
   SELECT person_id FROM staff_membership WHERE unit_id = %(unit)s AND left_at IS NULL
 )"""
+# A long run takes some nurses to their daily limit of texts, after which they cannot swap.
+PAUSED = "SELECT id FROM staff_person WHERE paused_until > now()"
 UNPOSTED = " AND id NOT IN (SELECT shift_id FROM claims_posting WHERE status = 'open')"
 
 POSTINGS = """
@@ -34,10 +36,10 @@ FIRST_COME = " AND phase_ends_at IS NULL"
 OF_A_NURSE = " AND giver_id IS NOT NULL"
 VACANCIES = POSTINGS + " AND giver_id IS NULL"
 
-FREE = """
+FREE = f"""
 SELECT person_id AS id FROM staff_membership member
 WHERE unit_id = %(unit)s AND role_id = %(role)s AND access >= %(access)s AND left_at IS NULL
-AND NOT EXISTS (
+AND person_id NOT IN ({PAUSED}) AND NOT EXISTS (
   SELECT FROM roster_shift WHERE holder_id = member.person_id AND cancelled_at IS NULL
     AND kind = 'floor'
     AND starts_at > %(start)s - interval '2 days' AND starts_at < %(end)s AND ends_at > %(start)s

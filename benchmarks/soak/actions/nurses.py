@@ -10,6 +10,7 @@ from benchmarks.soak.turn import Turn, at_once, best_of, state_of
 RACERS, MOST_PIECES, MOST_PROPOSED = 3, 40, 5
 WON = "Claimed|Sent to the charge nurse"
 OFFERABLE = floor.SHIFTS + floor.NOT_BEGUN + floor.HELD_BY_STAFF + floor.UNPOSTED
+OFFERABLE += f" AND holder_id NOT IN ({floor.PAUSED})"
 
 UNDOABLE = """
 SELECT * FROM (

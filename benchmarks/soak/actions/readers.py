@@ -1,7 +1,7 @@
 """People read pages, and the pages that they leave open poll. Each action returns its outcome."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from urllib.parse import urlencode
 
 from benchmarks.soak.actions import floor
@@ -76,5 +76,5 @@ def open_another_units_page(turn: Turn) -> str:
     return "let in"
 
 
-def _a_day(turn):
+def _a_day(turn: Turn) -> date:
     return datetime.now(ZONE).date() + timedelta(days=turn.dice.randrange(21))

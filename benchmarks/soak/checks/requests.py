@@ -104,8 +104,10 @@ def taps_act_on_what_was_shown(evidence: Evidence) -> Findings:
     events = grouped((event for event in evidence.events if event.kind in kinds), "trace")
     for tap in evidence.journal.taps:
         if tap.saw and events[tap.trace]:
-            (holder, *hours), first = tap.saw, events[tap.trace][0]
-            if first.giver_id != holder or not Span(*hours).covers(first):
+            (holder, *hours), (first, *others) = tap.saw, events[tap.trace]
+            # A sick call takes the whole workday, so the piece that was shown may not come first.
+            moves = [first, *others] if first.kind == "vacated" else [first]
+            if first.giver_id != holder or not any(map(Span(*hours).covers, moves)):
                 yield f"“{tap.kind}” acted on what its page did not show: event {first.id}"
             yield Tally("taps")
 
