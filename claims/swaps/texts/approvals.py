@@ -1,15 +1,19 @@
 """These texts are about claims that need approval. None may read as if the claim had succeeded."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from django.conf import settings
 from django.urls import reverse
 
+from claims.roster.models import Shift
 from claims.staff.access.sign_in_rule import must_use_sign_on
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import short
 from claims.swaps.models import Claim
 from claims.swaps.texts import News, routine, when
+from claims.swaps.texts.assignments import with_separate_shifts
 from notifications.terms import Importance
 
 REQUEST, STILL_WAITING, LAPSED = "approval request", "approval reminder", "lapsed"
@@ -47,9 +51,20 @@ def fell_through(unit: Unit, claim: Claim, why: str) -> tuple[News, News]:
         to_taker = f"Your trade of {other} for {hours} {why}. Neither shift was traded."
         to_giver = f"Your trade of {hours} for {taker}'s {other} {why}. Neither shift was traded."
     return (
-        _news(claim, claim.taker, "claim off", to_taker),
+        with_separate_shifts(
+            unit, _news(claim, claim.taker, "claim off", to_taker), _gained_since(unit, claim)
+        ),
         _news(claim, claim.posting.giver, "claim off", to_giver),
     )
+
+
+def _gained_since(unit: Unit, claim: Claim) -> list[Shift]:
+    """Return the shifts that the taker was given in the same hours while the request waited."""
+    hours, handover = Span.of(claim), timedelta(minutes=unit.handover_minutes)
+    others = claim.taker.shifts.during(*hours).exclude(pk=claim.in_return_id or 0)
+    return [
+        shift for shift in others.order_by("starts_at") if hours.overlaps_beyond(handover, shift)
+    ]
 
 
 def with_reason(news: News, reason: str) -> News:

@@ -415,3 +415,14 @@ def test_a_second_try_that_loses_a_race_with_later_news_is_not_sent(floor, twili
     try_again(off, at=off.due_at, reason="")  # as if the later attempt had not yet committed
 
     assert "put you on" in floor.text(floor.maria)
+
+
+def test_a_request_that_ends_names_any_shift_gained_in_its_hours_meanwhile(floor):
+    floor.rules(review_all=True)
+    floor.claim(floor.denise, floor.post(floor.maria, WED))
+    floor.shift(floor.denise, WED)
+    floor.clear_texts()
+
+    deny_claim(by=floor.grace, claim=floor.denise.claims.get())
+
+    assert "You still work Wed Mar 3 7a-7p." in floor.text(floor.denise)
