@@ -28,7 +28,7 @@ def release_connection() -> None:
         connection.close()
 
 
-def fetch_rows(sql: str, parameters: Mapping[str, object] | None = None) -> list[tuple[Any, ...]]:
+def fetch_rows(sql: str, parameters: Mapping[str, Any] | None = None) -> list[tuple[Any, ...]]:
     """Run a statement that is too frequent, or has too many rows, to go through the ORM."""
     with connection.cursor() as cursor:
         cursor.adapters.register_loader(_TIMESTAMP, _TIMESTAMP_LOADER)

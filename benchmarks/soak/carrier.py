@@ -4,7 +4,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from tests.faults.fickle_twilio import FickleTwilio
-from tests.support.twilio import ACCEPT, OUR_NUMBER, Behaviour, Sms, StandIn
+from tests.support.twilio import ACCEPT, OUR_NUMBER, Behavior, Sms, StandIn
 
 HANG_SECONDS = 35  # longer than a worker waits
 TROUBLED_SHARE = 0.03
@@ -45,9 +45,9 @@ class UnreliableTwilio(FickleTwilio):
     def __init__(self, twilio: Carrier, dice: random.Random) -> None:
         super().__init__(twilio, dice, hang_seconds=HANG_SECONDS)
         self.usual = self.then(ACCEPT, "delivered")
-        self.outage: tuple[Behaviour, ...] = ()
+        self.outage: tuple[Behavior, ...] = ()
 
-    def deal(self) -> Behaviour:
+    def deal(self) -> Behavior:
         if outage := self.outage:
             return self.dice.choice(outage)
         return super().deal() if self.dice.random() < TROUBLED_SHARE else self.usual

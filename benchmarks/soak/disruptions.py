@@ -18,7 +18,7 @@ from benchmarks.soak.sites import send
 from benchmarks.soak.standby import Standby
 from shiftswap.runtime.data_folder import locked
 from tests.support.installation import eventually
-from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, DROP, UNAVAILABLE, Behaviour, refuse
+from tests.support.twilio import ACCEPT, ACCEPT_THEN_DROP, DROP, UNAVAILABLE, Behavior, refuse
 
 MOST_ACTIONS_BETWEEN = 2500
 OUTAGE_SECONDS = 8
@@ -132,7 +132,7 @@ class Disruptions:
         time.sleep(OUTAGE_SECONDS)
         self.twilio.start()
 
-    def break_twilio(self, *behaviors: Behaviour, lookups_meet: Behaviour = ACCEPT) -> None:
+    def break_twilio(self, *behaviors: Behavior, lookups_meet: Behavior = ACCEPT) -> None:
         self.unreliable.outage, self.twilio.questions_meet = behaviors, lookups_meet
         time.sleep(OUTAGE_SECONDS)
         self.unreliable.outage, self.twilio.questions_meet = (), ACCEPT

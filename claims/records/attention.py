@@ -131,7 +131,7 @@ class Attention:
             found[name][row_id] = unit_id
         if found[Concern.CALL_OFF]:
             waiting = CallOff.objects.waiting_on(units, now)
-            found[Concern.CALL_OFF] = dict(waiting.values_list("pk", "works_on"))
+            found[Concern.CALL_OFF] = {request.pk: vars(request)["works_on"] for request in waiting}
         return found
 
     def arrivals(self) -> Arrivals:

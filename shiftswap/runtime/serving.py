@@ -49,6 +49,8 @@ def serve(*, host: str, port: int, processes: int, with_worker: bool) -> None:
         unused = ["ext", "htmax-*", "htmx-4*", "htmx-2.js", "account"]
         call_command("collectstatic", interactive=False, verbosity=0, ignore_patterns=unused)
     close_connections()
+    # glibc would give each thread a heap of its own, though only one of them runs at a time.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     # A fork would copy the locks and pipes that this process's other threads are using.
     multiprocessing.set_start_method("spawn")
     server = Server(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from claims.roster.parts import remaining_or_all
@@ -74,10 +75,7 @@ class Audience:
         self._staff = unit.memberships.current().exclude(person__in=self._parties)
         self.answers = posting.answers()
         if posting.offered_to is not None:
-            self.members = self._staff = self._staff.filter(person__in=posting.offered_to)
-        else:  # A float has no turn, but one who bids must be among those who could win.
-            floats = typed_in_floats(unit).exclude(person__in=list(self.answers))
-            self.members = self._staff.exclude(person__in=floats)
+            self._staff = self._staff.filter(person__in=posting.offered_to)
         self.lacking: list[str] = []  # qualifications that the unit lacks; set by `weigh`
         self.back_at = off_sick(unit, now)
         self.twins = list(posting.group()) if posting.is_public_vacancy else [posting]
@@ -86,8 +84,9 @@ class Audience:
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.COMPLETED))
         self.gave_back = {claim.taker_id for claim in ended}
-        bids = posting.group_bids().could_win()
-        self.bids = dict(bids.values_list("person", "status")) if self.answers else {}
+        self.bids: dict[int, str] = {}
+        if self.answers:
+            self.bids = dict(posting.group_bids().could_win().values_list("person", "status"))
         self._load_offers()
         if ended:
             numbers = {claim.posting_id for claim in ended}
@@ -97,6 +96,14 @@ class Audience:
         self._hours = remaining_or_all(posting, now)
         self._day = date_wished_for(self._hours, unit.clock, posting.shift.workday)
         self.wishes = self._wishes_of(unit.memberships.current().values_list("person", flat=True))
+
+    @cached_property
+    def members(self) -> MembershipQuerySet:
+        """A float has no turn, but one who bids must be among those who could win."""
+        if self.posting.offered_to is not None:
+            return self._staff
+        floats = typed_in_floats(self.unit).exclude(person__in=list(self.answers))
+        return self._staff.exclude(person__in=floats)
 
     @property
     def open_twins(self) -> list[Posting]:

@@ -1,5 +1,6 @@
 """Turn each low-census standby into an on-call shift, for the hours that were not worked."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.apps.registry import Apps
@@ -11,7 +12,7 @@ def add_on_call_shifts(apps: Apps, schema_editor: object) -> None:
     everyone_away: Any = apps.get_model("claims", "Away").objects
     standbys = everyone_away.filter(standby=True, back_at=None)
     for away in standbys.select_related("shift", "unit").order_by("pk"):
-        handover = away.unit.handover
+        handover = timedelta(minutes=away.unit.handover_minutes)
         for start, end in free_hours(shifts, away):
             shifts.create(
                 unit_id=away.unit_id,
