@@ -33,7 +33,7 @@ def open_unit(name, *, staff):
         )
         access = Access.NURSE if number else Access.CHARGE
         Membership.objects.create(unit=unit, person=person, role=role, access=access)
-        for ahead in [one for one in DAYS_AHEAD if (one + number) % 7 < 3]:
+        for ahead in [days for days in DAYS_AHEAD if (days + number) % 7 < 3]:
             shift = Shift(unit=unit, role=role, holder=person, listed_for=person, source="file")
             day = today + timedelta(days=ahead)
             shift.set_hours(*unit.clock.period(day, clock_time(7), clock_time(19)))

@@ -38,4 +38,6 @@ def load(browser, floor):
         devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
         page.goto(url, wait_until="networkidle")
         assert page.get_by_role("button", name="Claim").count()
-        return sum(one.sizes()["responseBodySize"] for one in finished), page.evaluate(USABLE_AT)
+        return sum(request.sizes()["responseBodySize"] for request in finished), page.evaluate(
+            USABLE_AT
+        )

@@ -20,7 +20,7 @@ class Floor:
     confirmed_at: Queue
 
     def time_a_claim(self, shift_id):
-        """Milliseconds from the start of her request to her confirmation's arrival at Twilio."""
+        """Milliseconds from the start of a claim to its confirmation's arrival at Twilio."""
         number = self.installation.post(self.phones["Nurse 0"], shift_id)
         time.sleep(0.3)  # the claim should not find the worker awake from the posting
         tapped_at = time.perf_counter()

@@ -58,4 +58,6 @@ def seconds_for_each_job(site):
 def worst(what, values, target, unit):
     """Every one that misses, or else the nearest."""
     figures = [Figure(f"{what}, {name}", value, target, unit) for name, value in values.items()]
-    return [one for one in figures if not one.met] or [max(figures, key=lambda one: one.value)]
+    return [figure for figure in figures if not figure.met] or [
+        max(figures, key=lambda figure: figure.value)
+    ]

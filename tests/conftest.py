@@ -114,7 +114,7 @@ def cast(django_db_setup, django_db_blocker):
 def no_logged_errors(request, caplog):
     yield
     if not request.node.get_closest_marker("logs_errors"):
-        errors = [one for one in caplog.get_records("call") if one.levelno >= logging.ERROR]
+        errors = [line for line in caplog.get_records("call") if line.levelno >= logging.ERROR]
         assert not errors
 
 

@@ -22,11 +22,11 @@ def bare(request):
 def bounded_caches():
     """Found, not listed, so that a new one cannot flatter the cold figures."""
     return [
-        one
-        for one in gc.get_objects()
-        if type(one) is type(bounded_caches)
-        and one.__module__.startswith(("claims.", "notifications.", "shiftswap."))
-        and one.cache_info().maxsize
+        found
+        for found in gc.get_objects()
+        if type(found) is type(bounded_caches)
+        and found.__module__.startswith(("claims.", "notifications.", "shiftswap."))
+        and found.cache_info().maxsize
     ]
 
 

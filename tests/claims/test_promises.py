@@ -171,7 +171,7 @@ class AFloorAtWork:
     @rule(shift=choice, other=choice)
     def record_a_trade(self, shift, other):
         pair = {"shift": self.a_shift(shift), "other": self.a_shift(other)}
-        seen = [one.state for one in pair.values()]
+        seen = [shift.state for shift in pair.values()]
         self.attempt(assignments.record_trade, by=self.floor.pat, seen=seen, reason="-", **pair)
 
     @rule(chance=choice)
@@ -219,7 +219,7 @@ def test_the_promises_hold_after_every_step(floor):
     floor.work()
     happened = Counter()
 
-    for seed in range(EXAMPLES // 3):
+    for seed in range(max(EXAMPLES // 3, 4)):  # Fewer would miss some kinds.
         AFloorAtWork(floor, happened).work(Random(seed))
 
     assert happened.keys() >= EVERY_KIND

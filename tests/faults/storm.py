@@ -58,7 +58,7 @@ UPDATE pgqueuer SET execute_after = now() WHERE id IN (
 @dataclass(frozen=True)
 class Length:
     swaps: int
-    swaps_per_calamity: int
+    swaps_per_disruption: int
     pause_seconds: float
     hang_seconds: float
     real_waits: bool
@@ -83,14 +83,14 @@ class Storm:
         self.workers = [installation.start("worker") for _ in range(2)]
 
     def blow(self):
-        calamities = []
+        disruptions = []
         for count, shift_id in enumerate(self.installation.shift_ids(), start=1):
             self.swap(shift_id)
             self.reply(webhook_is_lost=self.dice.random() < 0.2)
             time.sleep(self.length.pause_seconds)
-            if count % self.length.swaps_per_calamity == 0:
-                calamities = calamities or self.shuffled_calamities()
-                calamities.pop()()
+            if count % self.length.swaps_per_disruption == 0:
+                disruptions = disruptions or self.shuffled_disruptions()
+                disruptions.pop()()
         # Whatever backlog there is meets every fate too.
         self.until(lambda: self.fickle.dealt.keys() == self.fickle.fates.keys(), within=180)
 
@@ -116,7 +116,7 @@ class Storm:
     # The floor
 
     def swap(self, shift_id):
-        """Each nurse taps again until the site answers, as its error page tells her to."""
+        """Each nurse taps again until the site answers, as its error page says to."""
         giver, taker = self.phones["Nurse 0"], self.phones[f"Nurse {self.any_taker()}"]
         eventually(lambda: giver.post(f"/shifts/{shift_id}/post/").status_code == 302)
         posted = "SELECT number FROM claims_posting WHERE shift_id = %s"
@@ -137,10 +137,10 @@ class Storm:
     def any_taker(self):
         return self.dice.randrange(1, NURSES)
 
-    # The calamities
+    # The disruptions
 
-    def shuffled_calamities(self):
-        calamities = [
+    def shuffled_disruptions(self):
+        disruptions = [
             lambda: self.mid_call(ACCEPT, self.kill_worker),
             lambda: self.mid_call(DROP, self.kill_worker),
             lambda: self.mid_call(ACCEPT, self.crash_database),
@@ -150,9 +150,9 @@ class Storm:
             self.cut_off_twilio,
             lambda: self.twilio.will(refuse(20005, 401)),
         ]
-        return self.dice.sample(calamities, len(calamities))
+        return self.dice.sample(disruptions, len(disruptions))
 
-    def mid_call(self, behavior, calamity):
+    def mid_call(self, behavior, disruption):
         calls, struck = queue.Queue(), threading.Event()
 
         def keep_it_waiting(sms):
@@ -162,7 +162,7 @@ class Storm:
         self.twilio.will(replace(behavior, meanwhile=keep_it_waiting))
         self.reply()
         self.until(calls.qsize, within=180)
-        calamity(calls.get())
+        disruption(calls.get())
         struck.set()
 
     def kill_worker(self, sms=None):
@@ -171,7 +171,9 @@ class Storm:
         if sms:
             asking = "SELECT started_by FROM notifications_attempt WHERE id = %s"
             [(sender,)] = eventually(lambda: self.installation.query(asking, attempt_id(sms)))
-            victim = next((one for one in self.workers if sender.endswith(f":{one.pid}")), victim)
+            victim = next(
+                (worker for worker in self.workers if sender.endswith(f":{worker.pid}")), victim
+            )
         assert victim.poll() is None, "a worker had died by itself"
         self.installation.kill(victim)
         self.workers[self.workers.index(victim)] = self.installation.start("worker")

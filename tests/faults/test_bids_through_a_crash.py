@@ -45,5 +45,5 @@ def test_the_senior_hand_wins_once_though_the_worker_is_killed_at_the_close(inst
         phones["Nurse 0"].get(f"/postings/{number}/record.csv").text.splitlines()
     )
     said = [(row["what"], row["name"][-1:]) for row in record]
-    for once in [("raised a hand", one) for one in "123"] + [("declined", "4"), ("won", "3")]:
+    for once in [("raised a hand", nurse) for nurse in "123"] + [("declined", "4"), ("won", "3")]:
         assert said.count(once) == 1

@@ -36,7 +36,7 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     assert kinds["restatement"] <= len(installation.query(lost))
     del kinds["restatement"]
     assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies, **undone}
-    her_texts_leave_her_believing_the_schedule(storm)
+    texts_leave_everyone_believing_the_schedule(storm)
     print(f"\n{kinds.total()} texts, {twilio.requests} calls: {dict(account_for_texts(storm))}")
 
     # Recovered: with no help, a new text gets through and the alarm is off.
@@ -50,8 +50,8 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     assert "+1202555" not in installation.log
 
 
-def her_texts_leave_her_believing_the_schedule(storm):
-    """Or else the board tells the charge nurse to phone her about that very shift."""
+def texts_leave_everyone_believing_the_schedule(storm):
+    """Or else the board tells the charge nurse to phone them about that shift."""
     roster = {
         date.fromisoformat(row["start"][:10]): row["name"] for row in storm.installation.roster()
     }
@@ -63,13 +63,13 @@ def her_texts_leave_her_believing_the_schedule(storm):
     told_by_text = 0
     for (day, holder), number in product(roster.items(), range(NURSES)):
         about = f"{day:%a %b} {day.day} "
-        hers, for_the_board = (
+        own, for_the_board = (
             [body for to, body in texts if to == phone_number(number) and about in body]
             for texts in (arrived, flagged)
         )
-        believes = bool(re.search("You work|your shift again", hers[-1])) if hers else number == 0
-        assert believes == (holder == f"Nurse {number}") or for_the_board, hers
-        told_by_text += bool(hers and not for_the_board)
+        believes = bool(re.search("You work|your shift again", own[-1])) if own else number == 0
+        assert believes == (holder == f"Nurse {number}") or for_the_board, own
+        told_by_text += bool(own and not for_the_board)
     assert told_by_text > len(roster) / 2
 
 

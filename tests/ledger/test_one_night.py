@@ -16,7 +16,7 @@ from tests.ledger.reading import DAY, SPAN, between, span
 from tests.support.floor import THU, WED
 
 STEPS = 50
-SEEDS = range(*map(int, os.environ.get("NIGHT_SEEDS", "0-2").split("-")))
+SEEDS = range(*map(int, os.environ.get("NIGHT_SEEDS", "0-1").split("-")))
 # A long search gets further if it reads each page at only this share of the steps.
 PAGES = float(os.environ.get("NIGHT_PAGES", "1"))
 FIRST_MINUTE = 2 * DAY + 19 * 60

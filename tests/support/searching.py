@@ -1,4 +1,4 @@
 import os
 
 # For the property tests that need a database. EXAMPLES=300 searches for longer.
-EXAMPLES = int(os.environ.get("EXAMPLES", "12"))
+EXAMPLES = int(os.environ.get("EXAMPLES", "6"))

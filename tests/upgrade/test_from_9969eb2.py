@@ -305,7 +305,7 @@ def an_answer_about_a_code_with_parentheses_is_remembered(floor):
 
 def its_change_feed_begins_with_the_whole_schedule(floor):
     program, api = floor.program(), f"/api/v1/units/{floor.unit.pk}"
-    latest = {one["shift_id"]: one["now"] for one in program.read(f"{api}/changes")["items"]}
+    latest = {item["shift_id"]: item["now"] for item in program.read(f"{api}/changes")["items"]}
     fed = [shift for pieces in latest.values() for shift in pieces]
     assert sorted(fed, key=itemgetter("id")) == program.read(f"{api}/shifts")["items"] != []
 
@@ -337,9 +337,9 @@ def what_it_left_cut_is_whole_and_its_old_links_and_numbers_lead_there(floor):
     linh = floor.browser(floor.linh)
     pieces = floor.unit.shifts.filter(starts_at__date=SATURDAY).order_by("pk")
     postings = floor.unit.postings.filter(shift__in=pieces).order_by("pk")
-    assert [one.cancelled_at is None for one in pieces] == [True, False]
-    assert [one.status for one in postings] == ["open", "joined", "joined"]
-    for path in [*(f"/shifts/{one.pk}/" for one in pieces), *(f"/p/{one.pk}/" for one in postings)]:
+    assert [piece.cancelled_at is None for piece in pieces] == [True, False]
+    assert [posting.status for posting in postings] == ["open", "joined", "joined"]
+    for path in [*(f"/shifts/{row.pk}/" for row in pieces), *(f"/p/{row.pk}/" for row in postings)]:
         assert "7a – 7p · 12 h · RN Maria Lopez Posted." in linh.read(path)
 
 

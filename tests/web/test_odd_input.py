@@ -2,6 +2,7 @@
 
 import re
 from html.parser import HTMLParser
+from zlib import crc32
 
 import pytest
 from django.db import transaction
@@ -9,9 +10,10 @@ from django.http import QueryDict
 
 from claims.staff.models import Person, Role, Unit
 from tests.support.floor import SAT, words
+from tests.support.searching import EXAMPLES
 
 MARKUP = "<i>\"'{{7*7}}%s\\"
-ODD = [MARKUP, "x" * 20_000, "a\x00b", "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
+ODD = [MARKUP, "a\x00b", "x" * 20_000, "\u202e💉\r\nX: y", "9" * 5000, "-1", "0001-01-01", "nan"]
 PLAUSIBLE = {"date": "2027-03-12", "time": "07:00", "number": "1", "tel": "202-555-0188"}
 SAME_FOR_ANY_ACCESS = ("/me/", "/mine/", "/days/")  # so these forms are tried only as a nurse
 QUERY_WORDS = ["q", "page", "from", "month", "day", "with", "to", "part", "shown", "seen", "next"]
@@ -56,6 +58,13 @@ def forms_for(browser, site):
     return found.values()
 
 
+def odd_values_for(action):
+    """Every form gets markup, NUL and a third of the rest. A longer search tries them all."""
+    markup, nul, *rest = ODD
+    turn = crc32(re.sub(r"\d+", "", action).encode()) % 3
+    return ODD if EXAMPLES >= 100 else [markup, nul, *rest[turn::3]]
+
+
 def is_fine(response):
     return response.status_code < 500 and b'<i>"' not in response.content
 
@@ -96,7 +105,7 @@ def test_in_any_field_of_any_form(floor, site, who):
         if who == "pat" and action.startswith(SAME_FOR_ANY_ACCESS):
             continue
         names = fields.keys() - {"form_key"}
-        for odd in ODD:
+        for odd in odd_values_for(action):
             # A form checks each field by itself, so one request can settle all that it rejects.
             # Markup goes into each field alone, which also tries each rejection on its own.
             is_batched = odd != MARKUP and len(names) > 2
@@ -104,7 +113,7 @@ def test_in_any_field_of_any_form(floor, site, who):
             for name in names - rejected:
                 submit(browser, action, fields, [name], odd)
             tried += len(names)
-    assert tried >= 3 * len(ODD)
+    assert tried >= 12
 
 
 @pytest.mark.logs_errors

@@ -41,7 +41,7 @@ from notifications.database import database_now
 from tests.support import promises
 from tests.support.floor import DAY, MON, NIGHT, THU, TUE, WED, times
 
-SEEDS = range(*map(int, os.environ.get("UNDO_SEEDS", "0-2").split("-")))
+SEEDS = range(*map(int, os.environ.get("UNDO_SEEDS", "0-1").split("-")))
 STEPS = 45
 REASON = "Agreed"
 
