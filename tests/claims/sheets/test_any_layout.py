@@ -1,6 +1,7 @@
 """A known roster, drawn in many layouts by code that shares nothing with the reader."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -16,9 +17,8 @@ from claims.sheets.layout.model import END, ColumnKind, Holds, RowKind, Shape
 from claims.sheets.reading import GIVEN_LAYOUT
 from claims.staff.refusals import Code, Refusal
 from notifications.database import database_now
-from tests.support.searching import EXAMPLES
 
-ROUNDS = 10 * EXAMPLES
+ROUNDS = 5 * int(os.environ.get("EXAMPLES", "24"))
 NAMES = ["Maria Lopez", "Denise Carter", "Linh Nguyễn", "Grace Kim"]
 HOURS = {"D": ("07:00", "19:00"), "N": ("19:00", "07:00")}
 GERMAN = ["Mo", "Di", "Mi", "Do", "Fr", "Sa", "So"]
