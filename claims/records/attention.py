@@ -21,7 +21,6 @@ from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
 from claims.swaps.models import (
-    CallOff,
     Claim,
     ForgottenText,
     Posting,
@@ -108,6 +107,7 @@ class Attention:
         gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
         counts = {concern: len(found) for concern, found in self.found.items()} | {
             Concern.FORGOTTEN: len({*self.found[Concern.FORGOTTEN].values()}),
+            Concern.CALL_OFF: len(self.arrivals().waiting),
             Concern.UNREAD: len(self.unread()),
             Concern.LATE: 0,
         }
@@ -117,7 +117,7 @@ class Attention:
     @cached_property
     def found(self) -> dict[Concern, dict[int, int]]:
         """Map each concern's row ids to their units' ids, so that only these need to be loaded."""
-        units, now = self._unit_ids, self.now
+        now = self.now
         limits = {
             "now": now,
             "earliest": now - LONGEST_SHIFT,
@@ -127,11 +127,8 @@ class Attention:
             "arrived": now - SHOWN_AFTER_ARRIVAL,
         }
         found: dict[Concern, dict[int, int]] = {concern: {} for concern in Concern}
-        for name, row_id, unit_id in fetch_rows(_CONCERNS, {"units": units, **limits}):
+        for name, row_id, unit_id in fetch_rows(_CONCERNS, {"units": self._unit_ids, **limits}):
             found[name][row_id] = unit_id
-        if found[Concern.CALL_OFF]:
-            waiting = CallOff.objects.waiting_on(units, now)
-            found[Concern.CALL_OFF] = {request.pk: vars(request)["works_on"] for request in waiting}
         return found
 
     def arrivals(self) -> Arrivals:

@@ -18,7 +18,7 @@ from claims.rules.fitness import has_qualification
 from claims.rules.needs import Times, times_for
 from claims.rules.wishes import Wish, Wishlists
 from claims.staff.changes import Actor, changing
-from claims.staff.formats.local_time import Span
+from claims.staff.formats.local_time import Span, joined
 from claims.staff.models import Access, Membership, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.units import role_named
@@ -43,6 +43,7 @@ class GapCard(NamedTuple):
     gap: Gap
     to_post: int  # 0 if the gap is already posted
     available: list[str]
+    only_for: Sequence[Span] = ()  # the hours to post, if open shifts cover the rest of the gap
 
 
 @dataclass
@@ -60,7 +61,13 @@ class Gaps:
         return cls(Coverage(unit, now, working_day(unit.clock, hours.starts_at), days=1))
 
     def cards(self, gaps: Sequence[Gap]) -> list[GapCard]:
-        return [GapCard(gap, self.to_post(gap).total, self._available_for(gap)) for gap in gaps]
+        return list(map(self._card, gaps))
+
+    def _card(self, gap: Gap) -> GapCard:
+        to_post = self.to_post(gap)
+        new = joined(span for span, _ in to_post.new)
+        is_partial = not to_post.unposted and new != [remaining_hours(gap.stretch, self.now)]
+        return GapCard(gap, to_post.total, self._available_for(gap), new if is_partial else ())
 
     def find(self, who: str, hours: Span) -> Gap | None:
         """Return the gap in this role or qualification that has most of these hours."""

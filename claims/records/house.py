@@ -74,6 +74,11 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     """Load the units together, in a number of queries that does not grow with them."""
     attention = Attention(units, now)
     counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in attention.found.items()}
+    call_offs = Counter(
+        unit_id
+        for call_off in attention.arrivals().waiting
+        for unit_id in {piece.unit_id for piece in call_off.pieces}
+    )
     failed_texts = Counter(text.scope for text in attention.undelivered())
     return [
         UnitSummary(
@@ -86,7 +91,7 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
             ),
             vacancies=counts[Concern.VACANCY][unit.pk],
             requests=counts[Concern.REQUEST][unit.pk],
-            call_offs=counts[Concern.CALL_OFF][unit.pk],
+            call_offs=call_offs[unit.pk],
             unread_texts=counts[Concern.UNREAD][unit.pk],
             failed_texts=failed_texts[unit.scope],
             has_lost_changes=unit.pk in counts[Concern.FORGOTTEN],

@@ -64,11 +64,11 @@ def too_late_refusal(person: Person, posting: Posting, now: datetime) -> Refusal
     if shift.cancelled_at:
         return Refusal(Code.CANCELLED, "This shift was canceled.")
     if posting.status == Posting.Status.WITHDRAWN:
-        retimed = family.claimable(now).filter(shift=shift, pk__gt=posting.pk).first()
-        if retimed and not retimed.is_part:
-            hours = describe(posting.unit, retimed)
+        newer = Posting.objects.claimable(now).filter(shift=shift, pk__gt=posting.pk).first()
+        if newer and not newer.is_part and newer.is_offered_to(person.pk):
+            hours = describe(posting.unit, newer)
             return Refusal(
-                Code.CHANGED, f"This shift has changed. {hours} is open as number {retimed.number}."
+                Code.CHANGED, f"This shift has changed. {hours} is open as number {newer.number}."
             )
         return Refusal(Code.WITHDRAWN, NO_LONGER_ON_OFFER)
     if posting.status_at(now) == Posting.Status.EXPIRED:

@@ -135,7 +135,7 @@ def _sick_call_outcome(
     elif not posting.is_urgent(posting.posted_at):
         yield "The shift is open. Offers go out a few at a time."
     elif needs_phone_calls(posting):
-        yield "The shift is open. We can't text anyone new right now, so call people."
+        yield "The shift is open. Nobody can be texted now. Tap Fill to see who to call."
     else:
         yield "The shift is open. Urgent offers are going out."
     for piece in also:

@@ -214,6 +214,6 @@ def _tally(standing: Standing) -> SafeString:
         figure(progress.shifts, progress.shifts.noun),
         figure(progress.minimums[Minimum.WEEKEND], "wknd"),
     ]
-    if standing.times_moved is not None:
+    if standing.times_moved:
         parts.append(f"<span>{standing.times_moved} moved</span>")
     return mark_safe(" ".join(parts))

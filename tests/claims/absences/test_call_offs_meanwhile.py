@@ -91,6 +91,7 @@ def test_it_follows_a_float_and_either_unit_can_accept(floor, marias, floated):
         assert "on 4 West and 5 East" in floor.text(floor.outsider)
     assert "Maria Lopez can't come in" in board(floor)
     assert "7a – 1p · RN on 4 West" in board(floor, floor.outsider, floor.other_unit)
+    assert floor.browser(supervisor).read("/house/").count("1 call-off waiting") == 2
 
     floor.reply(floor.outsider, f"APPROVE {CallOff.objects.get().number}")
 

@@ -110,3 +110,14 @@ def test_it_names_those_who_are_available_and_still_free(floor, grace):
     page = grace.read("/board/")
 
     assert "Wed Mar 3 7a – 7p Available: Denise Carter, Linh Nguyễn Post RN" in page
+
+
+def test_a_gap_names_the_hours_to_post_if_open_shifts_cover_the_rest(floor, grace):
+    need(floor, 2, role="RN")
+    assert "Not posted yet" not in grace.read(floor.url("board/"))
+
+    floor.vacancy(WED, "07:00-13:00")
+
+    assert "Not posted yet: 1p – 7p" in grace.read(floor.url("board/"))
+    post_button(floor, grace)()
+    assert posted(floor)[-1] == ("RN", "Wed Mar 3 1p – 7p")

@@ -4,12 +4,14 @@ import re
 
 import pytest
 
+from claims.staff.refusals import Code
 from claims.swaps import too_late
 from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.models import Posting
-from claims.swaps.postings import post_shift
+from claims.swaps.postings import post_shift, withdraw_posting
 from claims.swaps.too_late import LostRace, refuse_if_race_is_lost
 from tests.support.floor import WED, words
+from tests.support.refusals import refused
 
 HTMX = {"HX-Request": "true"}
 
@@ -96,6 +98,15 @@ def test_the_quick_answer_matches_the_full_one(floor, monkeypatch, story, quickl
     quick = [answer_to(floor, nurses[name], posting) for name in quickly]
     monkeypatch.setattr(too_late, "fetch_rows", lambda *_: [])
     assert [answer_to(floor, nurses[name], posting) for name in quickly] == quick
+
+
+def test_a_tap_on_a_withdrawn_post_is_pointed_to_the_new_one(floor):
+    posting = floor.post(floor.maria)
+    withdraw_posting(by=floor.maria, posting=posting)
+    again = post_shift(by=floor.maria, shift=posting.shift)
+
+    with refused(Code.CHANGED, naming=f"number {again.number}"):
+        floor.claim(floor.denise, posting)
 
 
 def test_a_twin_that_is_still_open_goes_to_the_next_nurse(floor):

@@ -266,8 +266,8 @@ def test_a_sick_call_is_urgent_only_within_two_days_of_its_shift(floor):
     ("day", "wants_offers", "has_worker", "says"),
     [
         (TUE, True, True, "Urgent offers are going out."),
-        (TUE, False, True, "We can't text anyone new right now, so call people."),
-        (TUE, True, False, "We can't text anyone new right now, so call people."),
+        (TUE, False, True, "Nobody can be texted now. Tap Fill to see who to call."),
+        (TUE, True, False, "Nobody can be texted now. Tap Fill to see who to call."),
         (SAT, True, True, "Offers go out a few at a time."),
     ],
 )
