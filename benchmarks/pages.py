@@ -19,7 +19,7 @@ AT_MOST = {
     "A winning claim": 0.75,
     "House": 0.75,
 }
-STATEMENTS_IN_A_CLAIM = 18
+STATEMENTS_IN_A_CLAIM = 18 + 2  # The orientee and the sign-up each add one.
 SHIFTS = "SELECT unit_id, role_id, holder_id, starts_at, ends_at FROM roster_shift ORDER BY id"
 POSTINGS = "SELECT number, shift_id FROM claims_posting ORDER BY number"
 

@@ -42,7 +42,7 @@ def measure():
             shift_id, before, began = next(shift_ids), len(twilio.sent), time.monotonic()
             charge.post(f"/shifts/{shift_id}/sick/")
             first, *_ = eventually(
-                lambda: [sms for sms in twilio.sent[before:] if "urgent" in sms.body]
+                lambda: [sms for sms in twilio.sent[before:] if "Urgent" in sms.body]
             )
             charge.post(f"/shifts/{shift_id}/cancel/")  # so the rest of its offers are dropped
             return first.leaves_at - began
