@@ -7,7 +7,6 @@ covers nothing that a wave writes, so no wave can wake itself or another.
 
 from datetime import UTC, datetime, time
 
-from django.db import connection
 from django.db.models import Q
 
 from claims.staff.fingerprints import fingerprint
@@ -17,6 +16,7 @@ from claims.swaps.guests import invited_to
 from claims.swaps.models import RecordLine
 from claims.swaps.schedules import REACH
 from notifications.channels.sms.optouts import stopped_among
+from notifications.database import fetch_rows
 
 _CHECKSUM = """
 SELECT sum(hashtextextended(fact, 0))::text FROM (
@@ -54,16 +54,12 @@ def checksum_of(unit: Unit, since: datetime) -> str:
     if unit.widens:
         reached |= Q(pk__in=invited_to(unit).values("person"))
     people = list(Person.objects.filter(reached).only("phone", "uses_push"))
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _CHECKSUM,
-            {
-                "unit": unit.pk,
-                "people": [person.pk for person in people],
-                "since": since,
-                "answers": [answer.value for answer in RecordLine.ANSWERS],
-            },
-        )
-        [rows] = cursor.fetchone()
+    subject = {
+        "unit": unit.pk,
+        "people": [person.pk for person in people],
+        "since": since,
+        "answers": [answer.value for answer in RecordLine.ANSWERS],
+    }
+    [(rows,)] = fetch_rows(_CHECKSUM, subject)
     stopped = stopped_among(person.phone for person in people)
     return fingerprint([rows, sorted(stopped), sorted(devices_of(people))])

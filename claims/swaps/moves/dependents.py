@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import Q
 
 from claims.roster.models import Shift
@@ -23,6 +22,7 @@ from claims.swaps.models import Claim, Posting
 from claims.swaps.moves.move import Move
 from claims.swaps.moves.wins import StoredWins, end_wins
 from claims.swaps.texts import News
+from notifications.database import fetch_rows
 
 SHIFT_CHANGED = "was canceled because the shift changed"
 FILLS_A_POSTING = {
@@ -63,9 +63,8 @@ class _Dependents(NamedTuple):
     def on(cls, shift_ids: list[int], now: datetime, spared_claims: list[int]) -> "_Dependents":
         if not shift_ids:
             return cls([], [], [], False)
-        with connection.cursor() as cursor:
-            cursor.execute(_DEPENDENTS, {"shifts": shift_ids, "now": now, "spared": spared_claims})
-            return cls(*cursor.fetchone())
+        [row] = fetch_rows(_DEPENDENTS, {"shifts": shift_ids, "now": now, "spared": spared_claims})
+        return cls(*row)
 
 
 class Ended(NamedTuple):
