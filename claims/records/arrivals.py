@@ -101,12 +101,6 @@ class Arrivals:
         late = LateArrival.objects.current(now).filter(person=person)
         return cls(CallOffNow.all_of(standing, now), list(late), now)
 
-    @classmethod
-    def on_units(cls, unit_ids: list[int], now: datetime) -> "Arrivals":
-        """A late nurse may have been floated here since, so every unit's late arrivals are read."""
-        requests = CallOff.objects.waiting_on(unit_ids, now)
-        return cls(CallOffNow.all_of(requests, now), list(LateArrival.objects.current(now)), now)
-
     @property
     def waiting(self) -> list[CallOffNow]:
         return [call_off for call_off in self.call_offs if call_off.is_waiting]

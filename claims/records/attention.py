@@ -13,18 +13,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import Exists, OuterRef
 
-from claims.records.arrivals import Arrivals, Unread, unread_by_person
+from claims.records.arrivals import Arrivals, CallOffNow, Unread, unread_by_person
 from claims.records.coverage import Coverage
 from claims.records.crews import Gap
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.models import (
-    Claim,
-    ForgottenText,
-    Posting,
-)
+from claims.swaps.models import CallOff, Claim, ForgottenText, LateArrival, Posting
 from claims.swaps.models.absences import RECENT_WORKDAYS, SHOWN_AFTER_ARRIVAL
 from notifications.database import fetch_rows
 from notifications.questions import undelivered
@@ -107,7 +103,7 @@ class Attention:
         gaps = sum(len(gaps_in(coverage)) for coverage in coverages)
         counts = {concern: len(found) for concern, found in self.found.items()} | {
             Concern.FORGOTTEN: len({*self.found[Concern.FORGOTTEN].values()}),
-            Concern.CALL_OFF: len(self.arrivals().waiting),
+            Concern.CALL_OFF: len(self.call_offs()),
             Concern.UNREAD: len(self.unread()),
             Concern.LATE: 0,
         }
@@ -131,10 +127,17 @@ class Attention:
             found[name][row_id] = unit_id
         return found
 
+    def call_offs(self) -> list[CallOffNow]:
+        """Return the call-offs that are waiting for an answer."""
+        if not self.found[Concern.CALL_OFF]:
+            return []
+        found = CallOffNow.all_of(CallOff.objects.waiting_on(self._unit_ids, self.now), self.now)
+        return [call_off for call_off in found if call_off.is_waiting]
+
     def arrivals(self) -> Arrivals:
-        if self.found[Concern.CALL_OFF] or self.found[Concern.LATE]:
-            return Arrivals.on_units(self._unit_ids, self.now)
-        return Arrivals([], [], self.now)
+        """A late nurse may have been floated here since, so every unit's late arrivals are read."""
+        late = list(LateArrival.objects.current(self.now)) if self.found[Concern.LATE] else []
+        return Arrivals(self.call_offs(), late, self.now)
 
     def unread(self) -> list[Unread]:
         ids = list(self.found[Concern.UNREAD])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from claims.records.arrivals import Arrivals
+from claims.records.attention import Attention
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of, remaining_hours
 from claims.rules.filling import Filling
@@ -68,7 +69,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     )
     waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
     claims = list(waiting.with_details().order_by("starts_at"))
-    arrivals = Arrivals.on_units([shift.unit_id], now) if claims else Arrivals([], [], now)
+    arrivals = Attention([shift.unit], now).arrivals() if claims else Arrivals([], [], now)
     vacancy = postings.filter(giver=None).order_by("pk").last()
     rest = rest_of_day(shift, now)
     is_ahead = shift.holder_id and not shift.cancelled_at and now < shift.ends_at

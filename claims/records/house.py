@@ -76,7 +76,7 @@ def _summarize(units: list[Unit], now: datetime) -> list[UnitSummary]:
     counts = {concern: Counter(unit_ids.values()) for concern, unit_ids in attention.found.items()}
     call_offs = Counter(
         unit_id
-        for call_off in attention.arrivals().waiting
+        for call_off in attention.call_offs()
         for unit_id in {piece.unit_id for piece in call_off.pieces}
     )
     failed_texts = Counter(text.scope for text in attention.undelivered())

@@ -19,7 +19,7 @@ from claims.staff.texting import CONFIRMATION, people_at
 from claims.swaps.absences import texts as absences
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
-from claims.swaps.filling.colleague import CAPPED, QUIET_HOURS
+from claims.swaps.filling.colleague import QUIET_HOURS
 from claims.swaps.models import (
     ON_CURRENT_TERMS,
     Bid,
@@ -265,13 +265,11 @@ IS_STILL_TRUE: dict[str, Callable[[_OutgoingText], bool]] = {
 
 def _objection_to_offer(text: _OutgoingText) -> Objection | None:
     """Apply the same rules as a wave of offers, as if the reader were being chosen now."""
-    colleagues = Audience(text.posting, text.unit, text.now).among([text.reader.pk])
-    if not colleagues:
+    audience = Audience(text.posting, text.unit, text.now)
+    if not (members := audience.members_among([text.reader.pk])):
         return Objection("No longer on the staff.")
-    [colleague] = colleagues
-    if colleague.why_not in {"", CAPPED}:  # The cap already counts this offer.
-        return None
-    return Objection(colleague.why_not, colleague.reachable_at)
+    why_not, reachable_at = audience.why_not_send(*members)
+    return Objection(why_not, reachable_at) if why_not else None
 
 
 def _can_be_undone(text: _OutgoingText) -> bool:

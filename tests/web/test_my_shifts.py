@@ -141,6 +141,7 @@ def test_a_trade_offer_shows_for_both_nurses_and_can_be_withdrawn_there(floor):
 
     assert "You getWed Mar 3 7a – 7p You giveSat Mar 6 7a – 7p" in denise.read("/mine/")
     assert "Withdraw trade offer to Denise Carter" in maria.read("/mine/")
+    assert maria.read("/mine/").count("Withdraw") == 1
     withdraw = f"/trades/{trade.pk}/decline/"
     page = maria.tap(withdraw, maria.form("/mine/", withdraw))
 

@@ -1,6 +1,5 @@
 """This module works out who could take a posting, in what order to ask, and who must wait."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -28,17 +27,12 @@ from claims.swaps.filling.colleague import (
     UNAVAILABLE,
     Colleague,
 )
-from claims.swaps.filling.recent import (
-    CAP_PERIOD,
-    last_extra_shifts,
-    off_sick,
-    recent_offers,
-    sent_or_queued_offers,
-)
+from claims.swaps.filling.past_offers import PastOffers
+from claims.swaps.filling.recent import CAP_PERIOD, last_extra_shifts, off_sick, recent_offers
 from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
-from claims.swaps.models import Bid, Claim, Offer, Posting, RecordLine
+from claims.swaps.models import Bid, Claim, Posting, RecordLine
 from claims.swaps.schedules import SLEEP_REACH, Bookings, next_awake
 from notifications.channels.sms.optouts import stopped_among
 
@@ -52,20 +46,19 @@ def colleagues(posting: Posting, unit: Unit, now: datetime) -> list[Colleague]:
 
 
 class _Facts(NamedTuple):
-    """These facts are needed to evaluate candidates, and are loaded for a whole batch at once."""
+    """These facts decide whether people can be asked, and are loaded for a whole batch at once."""
 
     judge: Judge
     stopped: set[str]  # phones that have replied STOP
     devices: dict[int, list[str]]
-    recent_offers: dict[int, list[datetime]]
     around_now: Bookings
-    last_extra: dict[int, datetime]
+    wishes: dict[int, Wish]
 
 
 class Audience:
     """An audience is the people to whom one posting is offered.
 
-    Running the rules for a person is slow, so a caller may evaluate just a few with `among`.
+    Running the rules for a person is slow, so a caller may evaluate just a few with `weigh`.
     """
 
     def __init__(self, posting: Posting, unit: Unit, now: datetime) -> None:
@@ -84,18 +77,13 @@ class Audience:
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.COMPLETED))
         self.gave_back = {claim.taker_id for claim in ended}
+        self._given_back = {claim.posting_id for claim in ended}
         self.bids: dict[int, str] = {}
         if self.answers:
             self.bids = dict(posting.group_bids().could_win().values_list("person", "status"))
-        self._load_offers()
-        if ended:
-            numbers = {claim.posting_id for claim in ended}
-            earlier = sent_or_queued_offers().filter(posting__in=numbers)
-            self._offered_before.update(earlier.values_list("person", flat=True))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_or_all(posting, now)
         self._day = date_wished_for(self._hours, unit.clock, posting.shift.workday)
-        self.wishes = self._wishes_of(unit.memberships.current().values_list("person", flat=True))
 
     @cached_property
     def members(self) -> MembershipQuerySet:
@@ -105,12 +93,17 @@ class Audience:
         floats = typed_in_floats(self.unit).exclude(person__in=list(self.answers))
         return self._staff.exclude(person__in=floats)
 
+    @cached_property
+    def offers(self) -> PastOffers:
+        return PastOffers(self.posting, self.twins, self._given_back, self.now)
+
+    @cached_property
+    def _last_extra(self) -> dict[int, datetime]:
+        return {} if self.filling.order == Order.COST else last_extra_shifts(self.unit, self.now)
+
     @property
     def open_twins(self) -> list[Posting]:
         return [twin for twin in self.twins if twin.status_at(self.now) == Posting.Status.OPEN]
-
-    def offer_to(self, person_id: int) -> Offer | None:
-        return self._standing_offers.get(person_id)
 
     def everyone(self) -> list[Colleague]:
         weighed = self.weigh([*self.members.with_details(), *self._guests(invited_to(self.unit))])
@@ -121,22 +114,28 @@ class Audience:
         is_involved = self.posting.offered_to or colleague.on_call or colleague.answer
         return colleague.member.takes_shifts or bool(is_involved)
 
-    def among(self, person_ids: Collection[int]) -> list[Colleague]:
+    def members_among(self, person_ids: Collection[int]) -> list[Membership]:
         own = list(self._staff.filter(person__in=person_ids).with_details())
         if len(own) == len(person_ids):
-            return self.weigh(own)
-        return self.weigh(
-            [*own, *self._guests(invited_to(self.unit).filter(person__in=person_ids))]
-        )
+            return own
+        return [*own, *self._guests(invited_to(self.unit).filter(person__in=person_ids))]
+
+    def why_not_send(self, member: Membership) -> tuple[str, datetime | None]:
+        """Check a queued offer again. The daily cap is left out, since it counts this offer."""
+        facts = self._load_facts([member])
+        verdict = self._verdict(member, facts)
+        is_on_call = bool(self._on_call_shift(member, verdict, facts))
+        return self._why_not(member, verdict, facts, (), is_on_call=is_on_call)
 
     def weigh(self, members: Sequence[Membership]) -> list[Colleague]:
         """Run the rules for each member, and return them as colleagues, best suited first."""
         if not members:
             return []
         facts = self._load_facts(members)
+        recent = recent_offers([member.person_id for member in members], self.now)
         self.lacking = sorted(facts.judge.lacking(self.posting.shift, self.posting))
         return sorted(
-            (self._colleague(member, facts) for member in members),
+            (self._colleague(member, facts, recent[member.person_id]) for member in members),
             key=lambda colleague: colleague.rank,
         )
 
@@ -147,43 +146,47 @@ class Audience:
             judge=Judge(members, [self.posting], claimed_at=now),
             stopped=stopped_among(person.phone for person in people),
             devices=devices_of(people),
-            recent_offers=recent_offers(ids, now),
             around_now=Bookings(ids, now, now, reach=SLEEP_REACH),
-            last_extra={}
-            if self.filling.order == Order.COST
-            else last_extra_shifts(self.unit, now),
+            wishes=self.wishes_of(ids),
         )
 
-    def _colleague(self, member: Membership, facts: _Facts) -> Colleague:
+    def _verdict(self, member: Membership, facts: _Facts) -> Verdict:
+        verdict = facts.judge.taking(member, self.posting.shift, self.posting)
+        return verdict.for_trade if self.posting.wants_trade else verdict
+
+    def _colleague(
+        self, member: Membership, facts: _Facts, recent: Sequence[datetime]
+    ) -> Colleague:
         posting, clock, person_id = self.posting, self.unit.clock, member.person.pk
-        verdict = facts.judge.taking(member, posting.shift, posting)
-        if posting.wants_trade:
-            verdict = verdict.for_trade
+        verdict = self._verdict(member, facts)
         on_call = self._on_call_shift(member, verdict, facts)
-        why_not, reachable_at = self._why_not(member, verdict, facts, is_on_call=bool(on_call))
+        why_not, reachable_at = self._why_not(
+            member, verdict, facts, recent, is_on_call=bool(on_call)
+        )
         qualifications = facts.judge.nurse(member).qualifications
         brings = tuple(
             name
             for name in self.lacking
             if has_qualification(qualifications, name, posting.ends_at, clock)
         )
+        wish = facts.wishes.get(person_id, Wish.NONE)
         order_facts = self._order_facts(
-            member, verdict, facts, brings=len(brings), is_on_call=bool(on_call)
+            member, verdict, wish, offers=len(recent), brings=len(brings), is_on_call=bool(on_call)
         )
         return Colleague(
             member=member,
             verdict=verdict,
             place=self.filling.rank(order_facts),
             basis=self.filling.basis(order_facts, clock),
-            offer=self.offer_to(person_id),
-            was_offered=person_id in self._offered_before,
-            was_texted_before=person_id in self._texted,
+            offer=self.offers.standing.get(person_id),
+            was_offered=person_id in self.offers.outdated,
+            was_texted_before=person_id in self.offers.texted,
             answer=self.answers.get(person_id, ""),
             bid_status=self.bids.get(person_id, ""),
             why_not=why_not,
             reachable_at=reachable_at,
             is_off_sick=person_id in self.back_at,
-            wish=self.wishes.get(person_id, Wish.NONE),
+            wish=wish,
             brings=brings,
             on_call=on_call,
         )
@@ -212,14 +215,21 @@ class Audience:
         return "" if not usual_shift or UsualShift(usual_shift).includes(hour) else usual_shift
 
     def _order_facts(
-        self, member: Membership, verdict: Verdict, facts: _Facts, *, brings: int, is_on_call: bool
+        self,
+        member: Membership,
+        verdict: Verdict,
+        wish: Wish,
+        *,
+        offers: int,
+        brings: int,
+        is_on_call: bool,
     ) -> CallOrderFacts:
         person = member.person
         # Offers of this shift are left out, or being asked would lower the nurse's place for it.
-        other_offers = len(facts.recent_offers[person.pk]) - self._counted_toward_cap[person.pk]
+        other_offers = offers - self.offers.toward_cap[person.pk]
         return CallOrderFacts(
             person_id=person.pk,
-            wants_extra=self.wishes.get(person.pk) == Wish.EXTRA,
+            wants_extra=wish == Wish.EXTRA,
             overtime=verdict.added_overtime,
             employment=person.employment,
             recent_offers=max(other_offers, 0),
@@ -228,56 +238,32 @@ class Audience:
             brings=brings,
             is_guest=member.is_guest,
             hired_on=person.hired_on,
-            last_extra=facts.last_extra.get(person.pk),
+            last_extra=self._last_extra.get(person.pk),
             is_on_call=is_on_call,
             other_shift=self.other_shift(member.usual_shift),
         )
 
     def _why_not(
-        self, member: Membership, verdict: Verdict, facts: _Facts, *, is_on_call: bool
+        self,
+        member: Membership,
+        verdict: Verdict,
+        facts: _Facts,
+        recent: Sequence[datetime],
+        *,
+        is_on_call: bool,
     ) -> tuple[str, datetime | None]:
         """Return why a member cannot be texted now, and when they can be, if waiting would help."""
         person = member.person
-        why_unreachable = "" if person.pk in facts.devices else why_no_text(person, facts.stopped)
-        why_not = self._why_ruled_out(person, verdict, why_unreachable, is_on_call=is_on_call)
+        why_not = self._why_ruled_out(person, verdict, facts, is_on_call=is_on_call)
         reachable_at = None
         if not why_not and is_on_call and self.posting.starts_at - self.now <= WAKES_ON_CALL_WITHIN:
             return "", self.now
         if not why_not:
             shifts = facts.around_now.shifts_of(person.pk)
-            why_not, reachable_at = self.why_not_now(person, shifts, facts.recent_offers[person.pk])
+            why_not, reachable_at = self.why_not_now(person, shifts, recent)
         if member.is_guest and why_not in {OFF_SICK, ON_LEAVE, UNAVAILABLE}:
             why_not = "Not available then."  # Only the guest's own unit may know the reason.
         return why_not, reachable_at
-
-    def _load_offers(self) -> None:
-        """Load past offers. A twin's count too, unless it closed before this posting opened."""
-        posting, twins = self.posting, {twin.pk: twin for twin in self.twins}
-        opened_at = posting.reopened_at or posting.posted_at
-        self._standing_offers: dict[int, Offer] = {}
-        self._offered_before: set[int] = set()
-        self._texted: set[int] = set()
-        self._counted_toward_cap: Counter[int] = Counter()
-        for offer in (
-            sent_or_queued_offers()
-            .filter(posting__in=twins)
-            .select_related("message")
-            .order_by("pk")
-        ):
-            offered_posting = twins[offer.posting_id]
-            if offer.was_sent:
-                self._texted.add(offer.person_id)
-            was_open = offered_posting == posting or offered_posting.status == Posting.Status.OPEN
-            was_open = was_open or bool(
-                offered_posting.covered_at and offered_posting.covered_at >= opened_at
-            )
-            if not was_open or offer.opening != offered_posting.opening:
-                self._offered_before.add(offer.person_id)
-            elif offer.incentive_amount >= posting.incentive_amount:
-                self._standing_offers[offer.person_id] = offer
-                self._counted_toward_cap[offer.person_id] += (
-                    not offer.urgent and offer.at > self.now - CAP_PERIOD
-                )
 
     def _guests(self, invited: MembershipQuerySet) -> list[Membership]:
         """Return only the guests whose role could take the shift, since there may be hundreds."""
@@ -287,25 +273,25 @@ class Audience:
         found = GuestMemberships(self.unit).of(invited.exclude(person__in=self._parties))
         guests = [guest for guest in found if guest.role.name in [role.name, *role.covered_by]]
         ids = [guest.person_id for guest in guests]
-        self.wishes |= self._wishes_of(ids)
         homes = Unit.objects.filter(memberships__person__in=ids, memberships__left_at=None)
         for home in homes.distinct():
             self.back_at |= {pk: at for pk, at in off_sick(home, self.now).items() if pk in ids}
         return guests
 
-    def _wishes_of(self, people: Iterable[int]) -> dict[int, Wish]:
+    def wishes_of(self, people: Iterable[int]) -> dict[int, Wish]:
         return {
             pk: wishlist.about(self._hours, self.unit.clock, self.posting.shift.workday)
             for pk, wishlist in wishlists_for_offers(people, self._day, self._day).items()
         }
 
     def _why_ruled_out(
-        self, person: Person, verdict: Verdict, why_unreachable: str, *, is_on_call: bool
+        self, person: Person, verdict: Verdict, facts: _Facts, *, is_on_call: bool
     ) -> str:
+        why_unreachable = "" if person.pk in facts.devices else why_no_text(person, facts.stopped)
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
-            (self.wishes.get(person.pk) == Wish.CANNOT and not is_on_call, UNAVAILABLE),
+            (facts.wishes.get(person.pk) == Wish.CANNOT and not is_on_call, UNAVAILABLE),
             (person.pk in self.gave_back, "Already claimed it once."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.bids.get(person.pk) == Bid.Status.RAISED, HAS_BID),

@@ -39,7 +39,7 @@ def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> N
     """Log a call's outcome. The latest outcome counts, so a second tap corrects a wrong tap."""
     with changing(posting.unit_id, by=by, access=Access.CHARGE) as change:
         posting = posting.reloaded()
-        if not Audience(posting, change.unit, change.now).among([person.pk]):
+        if not Audience(posting, change.unit, change.now).members_among([person.pk]):
             raise Refusal(Code.NOT_OFFERED, f"This shift is not offered to {person.name}.")
         _log(change, posting, person, outcome, BY_PHONE)
 

@@ -62,6 +62,11 @@ def shortlist(audience: Audience, count: int) -> Shortlist:
     return Shortlist(ready[:count], audience.now if has_more else min(waits, default=None))
 
 
+def has_someone_ready(audience: Audience) -> bool:
+    """Return whether one of the likeliest few can be asked now. If not, someone else still may."""
+    return bool(_ready_among(audience, _candidates(audience, [])[:FIRST_BATCH], []))
+
+
 def _is_as_guessed(colleague: Colleague, overtime: timedelta) -> bool:
     return (
         all(flag.rule in {*RULES_FOR_EVERY_CLAIM, COMMITMENT} for flag in colleague.verdict.flags)
@@ -87,10 +92,12 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     policy = Policy.of(audience.unit.rules)
     limit, daily_overtime = weekly_limit(policy), length - (daily_limit(policy) or length)
     other_shift = cache(audience.other_shift)
+    wishes = audience.wishes_of([person_id for _, person_id, *_ in rows])
+    passed_over = audience.offers.standing.keys() | audience.gave_back
     for member_id, person_id, cap, employment, usual_shift in rows:
         offer_times = recent.get(person_id, ())
-        wish = audience.wishes.get(person_id)
-        if audience.offer_to(person_id) or person_id in audience.gave_back or wish == Wish.CANNOT:
+        wish = wishes.get(person_id)
+        if person_id in passed_over or wish == Wish.CANNOT:
             continue
         if until := audience.capped_until(cap, offer_times):
             waits.append(until)
@@ -139,7 +146,7 @@ def _ready_among(
     ids = [candidate.person_id for candidate in candidates]
     if len(ids) > FIRST_BATCH:  # At night most people are asleep, which is cheaper to check.
         ids = list(_awake(audience, ids, waits))
-    weighed = audience.among(ids)
+    weighed = audience.weigh(audience.members_among(ids))
     waits += [
         colleague.reachable_at
         for colleague in weighed

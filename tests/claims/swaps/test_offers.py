@@ -6,6 +6,7 @@ import pytest
 from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.offers import send_offers
+from claims.swaps.filling.shortlist import FIRST_BATCH
 from notifications.database import database_now
 from notifications.models import Duplicate, Worker
 from tests.support.floor import FRI, MON, NIGHT, SAT, SUN, THU, TUE, WED
@@ -282,3 +283,16 @@ def test_a_sick_call_says_whether_offers_will_go(floor, day, wants_offers, has_w
     assert f"The shift is open. {says}" in floor.browser(floor.grace).tap(
         f"/shifts/{shift.pk}/sick/"
     )
+
+
+@pytest.mark.usefixtures("staffed_floor")
+def test_a_sick_call_finds_the_one_who_is_awake_however_low_they_rank(floor):
+    *asleep, awake = hire(floor, FIRST_BATCH + 1)
+    for nurse in asleep:
+        floor.choose(nurse, quiet_until=time(11))
+    shift = floor.shift(floor.maria, TUE)
+
+    page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/sick/")
+
+    assert "Urgent offers are going out." in page
+    assert offered(floor, [*asleep, awake]) == [awake]
