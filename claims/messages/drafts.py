@@ -17,7 +17,7 @@ from claims.staff.models import Person, Unit
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.staff.texting import devices_of
 from claims.staff.unreachable import why_unreachable
-from claims.swaps.schedules import SLEEP_REACH, Bookings, next_awake
+from claims.swaps.schedules import next_awake, work_around
 from notifications.carrier.flow import Flow, flow_at
 from notifications.carrier.pacing import time_for_a_segment
 from notifications.channels.sms.gsm import segments_in
@@ -100,10 +100,9 @@ class Plan:
     def wake_times(self) -> list[datetime]:
         """Return when each text that waits for the end of quiet hours would go, in order."""
         people = [] if self.draft.is_urgent else self.reached
-        work = Bookings([person.pk for person in people], self.now, self.now, reach=SLEEP_REACH)
+        work = work_around([person.pk for person in people], self.now)
         times = (
-            next_awake(person, self.readers[person], self.now, work.shifts_of(person.pk))
-            for person in people
+            next_awake(person, self.readers[person], self.now, work[person.pk]) for person in people
         )
         return sorted(moment for moment in times if moment > self.now)
 

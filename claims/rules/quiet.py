@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from claims.rules.facts import Slot
-from claims.staff.formats.local_time import LocalClock
+from claims.staff.formats.local_time import Hours, LocalClock
 
 SLEEP_AFTER_A_NIGHT = timedelta(hours=8)
 MIDDLE_OF_NIGHT = time(3)
@@ -16,7 +15,7 @@ TIME_TO_ACT = timedelta(hours=1)
 class SleepSchedule:
     quiet_from: time
     quiet_until: time  # the same as quiet_from if the nurse has no quiet hours
-    shifts: Sequence[Slot]
+    shifts: Sequence[Hours]
     clock: LocalClock
 
     def next_awake(self, now: datetime) -> datetime:
@@ -57,6 +56,6 @@ class SleepSchedule:
             sleeps.append(quiet_hours)
         return max((end for start, end in sleeps if start <= moment < end), default=None)
 
-    def _is_night_shift(self, shift: Slot) -> bool:
+    def _is_night_shift(self, shift: Hours) -> bool:
         middle_of_night = self.clock.instant(self.clock.date_of(shift.ends_at), MIDDLE_OF_NIGHT)
         return shift.starts_at <= middle_of_night <= shift.ends_at

@@ -8,7 +8,7 @@ from operator import attrgetter
 from django.db.models import F
 
 from claims.roster.models import LONGEST_SHIFT, Shift
-from claims.rules.facts import Nurse, Slot, worked
+from claims.rules.facts import Nurse, Slot
 from claims.rules.fitness import has_qualification
 from claims.rules.kinds import FLOOR
 from claims.rules.quiet import SleepSchedule
@@ -56,6 +56,12 @@ SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
+_WORK_AROUND = """
+SELECT holder_id, starts_at, ends_at FROM roster_shift
+WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL AND kind <> 'on call'
+  AND starts_at BETWEEN %(start)s AND %(end)s
+"""
+
 # This maps a unit id and a qualification to the start and end of each shift, by shift id.
 QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 
@@ -63,21 +69,14 @@ QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 class Bookings:
     """This loads people's shifts, pending claims, picks and time off on all units."""
 
-    def __init__(
-        self,
-        people: Iterable[int],
-        start: datetime,
-        end: datetime,
-        *,
-        reach: timedelta = REACH,
-    ) -> None:
+    def __init__(self, people: Iterable[int], start: datetime, end: datetime) -> None:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
         # For each of a person's slots, these are the shifts that its pending claim would move.
         self._moves: dict[int, list[list[int]]] = defaultdict(list)
         # A pick is not work, so it is kept apart. Its slot has the pick's id.
         self.picks: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
-        period = {"start": start - reach, "end": end + reach}
+        period = {"start": start - REACH, "end": end + REACH}
         rows = fetch_rows(_BOOKINGS, {"people": list(people), **period})
         for person_id, leave_day, *slot, moves in rows:
             if leave_day:
@@ -87,10 +86,6 @@ class Bookings:
             else:
                 self.slots[person_id].append(work)
                 self._moves[person_id].append(moves or [])
-
-    def shifts_of(self, person_id: int) -> list[Slot]:
-        """Return the person's shifts, without their pending claims or on-call hours."""
-        return worked(slot for slot in self.slots[person_id] if slot.shift_id)
 
     def nurse(
         self, member: Membership, moving: Set[int] = frozenset(), hours: Sequence[Hours] = ()
@@ -145,17 +140,26 @@ def valid_through(stored: dict[str, str | None]) -> dict[str, date | None]:
     return {name: date.fromisoformat(day) if day else None for name, day in stored.items()}
 
 
+def work_around(people: Iterable[int], moment: datetime) -> dict[int, list[Span]]:
+    """Map person ids to the hours of work, on any unit, that decide whether they are asleep."""
+    period = {"start": moment - SLEEP_REACH, "end": moment + SLEEP_REACH}
+    found = defaultdict(list)
+    for person_id, *hours in fetch_rows(_WORK_AROUND, {"people": list(people), **period}):
+        found[person_id].append(Span(*hours))
+    return found
+
+
 def sleeper_for(
-    person: Person, unit: Unit, around: datetime, shifts: Sequence[Slot] | None = None
+    person: Person, unit: Unit, around: datetime, shifts: Sequence[Hours] | None = None
 ) -> SleepSchedule:
     """Return when a person sleeps. Pass their shifts if those are loaded already."""
     if shifts is None:
-        shifts = Bookings([person.pk], around, around, reach=SLEEP_REACH).shifts_of(person.pk)
+        shifts = work_around([person.pk], around)[person.pk]
     return SleepSchedule(person.quiet_from, person.quiet_until, shifts, unit.clock)
 
 
 def next_awake(
-    person: Person, unit: Unit, now: datetime, shifts: Sequence[Slot] | None = None
+    person: Person, unit: Unit, now: datetime, shifts: Sequence[Hours] | None = None
 ) -> datetime:
     return sleeper_for(person, unit, now, shifts).next_awake(now)
 

@@ -14,6 +14,7 @@ from claims.rules.policy import Level
 from claims.rules.verdict import Verdict
 from claims.rules.wishes import Wish, date_wished_for
 from claims.staff.employment import UsualShift
+from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, MembershipQuerySet, Person, Unit
 from claims.staff.texting import devices_of
 from claims.staff.unreachable import why_no_text
@@ -33,7 +34,7 @@ from claims.swaps.filling.typed_in import typed_in_floats
 from claims.swaps.guests import GuestMemberships, invited_to
 from claims.swaps.judging import Judge
 from claims.swaps.models import Bid, Claim, Posting, RecordLine
-from claims.swaps.schedules import SLEEP_REACH, Bookings, next_awake
+from claims.swaps.schedules import next_awake, work_around
 from notifications.channels.sms.optouts import stopped_among
 
 # Whoever is on call for an open shift that starts this soon is texted at any hour.
@@ -51,7 +52,7 @@ class _Facts(NamedTuple):
     judge: Judge
     stopped: set[str]  # phones that have replied STOP
     devices: dict[int, list[str]]
-    around_now: Bookings
+    around_now: dict[int, list[Span]]
     wishes: dict[int, Wish]
 
 
@@ -146,7 +147,7 @@ class Audience:
             judge=Judge(members, [self.posting], claimed_at=now),
             stopped=stopped_among(person.phone for person in people),
             devices=devices_of(people),
-            around_now=Bookings(ids, now, now, reach=SLEEP_REACH),
+            around_now=work_around(ids, now),
             wishes=self.wishes_of(ids),
         )
 
@@ -259,7 +260,7 @@ class Audience:
         if not why_not and is_on_call and self.posting.starts_at - self.now <= WAKES_ON_CALL_WITHIN:
             return "", self.now
         if not why_not:
-            shifts = facts.around_now.shifts_of(person.pk)
+            shifts = facts.around_now[person.pk]
             why_not, reachable_at = self.why_not_now(person, shifts, recent)
         if member.is_guest and why_not in {OFF_SICK, ON_LEAVE, UNAVAILABLE}:
             why_not = "Not available then."  # Only the guest's own unit may know the reason.
@@ -301,7 +302,7 @@ class Audience:
         return next((reason for applies, reason in reasons if applies), "")
 
     def why_not_now(
-        self, person: Person, shifts: Sequence[Slot], recent: Sequence[datetime]
+        self, person: Person, shifts: Sequence[Span], recent: Sequence[datetime]
     ) -> tuple[str, datetime]:
         """Return why a person cannot be asked now, if there is a reason, and when they can be."""
         posting, now = self.posting, self.now

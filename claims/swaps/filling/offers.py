@@ -181,7 +181,7 @@ def _queue_offers(change: Change, audience: Audience, chosen: list[Colleague]) -
             opening=posting.opening,
             phase=posting.phase,
             incentive_amount=posting.incentive_amount,
-            urgent=urgent,
+            is_uncapped=posting.goes_to_everyone(change.now),
         )
         for person, pk in queued.items()
     )

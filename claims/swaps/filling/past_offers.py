@@ -30,7 +30,8 @@ class PastOffers:
                 self.outdated.add(offer.person_id)
             elif offer.incentive_amount >= posting.incentive_amount:
                 self.standing[offer.person_id] = offer
-                self.toward_cap[offer.person_id] += not offer.urgent and offer.at > now - CAP_PERIOD
+                is_recent = offer.at > now - CAP_PERIOD
+                self.toward_cap[offer.person_id] += is_recent and not offer.is_uncapped
         if given_back:
             earlier = offers.filter(posting__in=given_back)
             self.outdated.update(earlier.values_list("person", flat=True))

@@ -62,7 +62,7 @@ def sent_or_queued_offers() -> QuerySet[Offer]:
 
 
 def offers_toward_cap(now: datetime) -> QuerySet[Offer]:
-    return sent_or_queued_offers().filter(urgent=False, at__gt=now - CAP_PERIOD)
+    return sent_or_queued_offers().filter(is_uncapped=False, at__gt=now - CAP_PERIOD)
 
 
 def last_extra_shifts(unit: Unit, now: datetime) -> dict[int, datetime]:

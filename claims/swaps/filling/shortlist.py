@@ -19,7 +19,7 @@ from claims.staff.models import Person
 from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.colleague import Colleague
 from claims.swaps.filling.recent import offers_toward_cap
-from claims.swaps.schedules import SLEEP_REACH, Bookings
+from claims.swaps.schedules import work_around
 
 FIRST_BATCH = 12
 
@@ -156,9 +156,9 @@ def _ready_among(
 
 
 def _awake(audience: Audience, person_ids: list[int], waits: list[datetime]) -> Iterator[int]:
-    around_now = Bookings(person_ids, audience.now, audience.now, reach=SLEEP_REACH)
+    around_now = work_around(person_ids, audience.now)
     for person in Person.objects.filter(pk__in=person_ids):
-        why_not, reachable_at = audience.why_not_now(person, around_now.shifts_of(person.pk), ())
+        why_not, reachable_at = audience.why_not_now(person, around_now[person.pk], ())
         if why_not:
             waits.append(reachable_at)
         else:

@@ -26,7 +26,7 @@ class Offer(models.Model):
     opening = models.PositiveIntegerField(default=1, db_default=1)  # of its posting
     phase = models.TextField(choices=Posting.Phase, db_default=Posting.Phase.FIRST_COME)
     incentive_amount = amount_field()  # as stated in the text
-    urgent = models.BooleanField(default=False, db_default=False)  # exempt from the daily cap
+    is_uncapped = models.BooleanField(default=False, db_default=False)  # urgent, or asks for bids
 
     class Meta:
         indexes = [models.Index(name="offer_by_person", fields=["person", "at"])]

@@ -392,6 +392,17 @@ def test_a_nurse_at_the_daily_cap_still_hears_of_a_bid(floor, by_seniority):
     assert "Fri Mar 5 7a-7p. Bids close Mon Mar 1 11a." in floor.text(floor.maria)
 
 
+def test_an_offer_for_bids_does_not_use_up_the_daily_cap(floor, by_seniority):
+    floor.fill(bid_minutes=120)
+    floor.choose(floor.maria, wants_offers=True, daily_offer_cap=1)
+    floor.vacancy(FRI)
+    assert "Bids close" in floor.text(floor.maria)
+
+    floor.post(floor.linh, SUN)
+
+    assert "Open RN shift Sun Mar 7" in floor.text(floor.maria)
+
+
 def test_a_nurse_who_wakes_just_before_the_close_hears_of_the_bid(floor, posting):
     floor.choose(floor.denise, wants_offers=True, quiet_until=time(10, 52))
     floor.choose(floor.maria, wants_offers=True, quiet_until=time(10, 55))
