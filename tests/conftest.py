@@ -1,11 +1,12 @@
 import logging
 import subprocess
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings as django_settings
 from django.core.management.commands import flush
-from django.db import connection
+from django.db import connection, transaction
 from django.template import Template
 from django.test.utils import _TestState
 from hypothesis import HealthCheck
@@ -25,11 +26,12 @@ from shiftswap.runtime.tuning import (
     lower_gil_switch_interval,
     on_a_roomy_stack,
 )
-from tests.support.cast import RecordedCast
 from tests.support.floor import MON, open_floor
 from tests.support.installation import Installation, WarmInstallation
 from tests.support.provider import Provider
 from tests.support.push import PushService
+from tests.support.recording import Recording, arranged
+from tests.support.sitemap import addresses
 from tests.support.twilio import StandIn
 
 hypothesis_settings.register_profile(
@@ -106,8 +108,10 @@ def plain_flushes():
 
 @pytest.fixture(scope="session")
 def cast(django_db_setup, django_db_blocker):
-    with django_db_blocker.unblock():
-        return RecordedCast()
+    with django_db_blocker.unblock(), transaction.atomic(), open_floor(SimpleNamespace()) as floor:
+        recording = Recording(floor)
+        transaction.set_rollback(True)
+    return recording
 
 
 @pytest.fixture(autouse=True)
@@ -160,6 +164,11 @@ def provider(settings):
 def floor(cast, db, twilio):
     with open_floor(twilio, cast.floor) as floor:
         yield floor
+
+
+@pytest.fixture
+def site(floor):
+    return arranged(floor, addresses)
 
 
 @pytest.fixture

@@ -69,14 +69,16 @@ QualifiedShifts = dict[tuple[int, str], dict[int, tuple[datetime, datetime]]]
 class Bookings:
     """This loads people's shifts, pending claims, picks and time off on all units."""
 
-    def __init__(self, people: Iterable[int], start: datetime, end: datetime) -> None:
+    def __init__(
+        self, people: Iterable[int], start: datetime, end: datetime, *, reach: timedelta = REACH
+    ) -> None:
         self.slots: dict[int, list[Slot]] = defaultdict(list)
         # For each of a person's slots, these are the shifts that its pending claim would move.
         self._moves: dict[int, list[list[int]]] = defaultdict(list)
         # A pick is not work, so it is kept apart. Its slot has the pick's id.
         self.picks: dict[int, list[Slot]] = defaultdict(list)
         self.leave: dict[int, set[date]] = defaultdict(set)
-        period = {"start": start - REACH, "end": end + REACH}
+        period = {"start": start - reach, "end": end + reach}
         rows = fetch_rows(_BOOKINGS, {"people": list(people), **period})
         for person_id, leave_day, *slot, moves in rows:
             if leave_day:

@@ -6,8 +6,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.sitemap import addresses
-
 # These attributes differ between two addresses of one page, and neither look nor sound different.
 UNSEEN = re.compile(
     r'(href|action|hx-get|data-[\w-]+|name="(?:csrf\w+|form_key)" value)="[^"]*"| open(?=>)'
@@ -53,8 +51,8 @@ def pages_of(floor, person, site):
 
 @pytest.mark.logs_errors  # /readyz, with no worker
 @pytest.mark.parametrize("who", ["pat", "maria", None])
-def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, who):
-    site, person = addresses(floor), who and getattr(floor, who)
+def test_axe_finds_nothing_and_nothing_sticks_out(floor, phone, site, who):
+    person = who and getattr(floor, who)
     if person:
         floor.choose(person, welcomed=False, house_access=3 if who == "pat" else 0)
     page, faults = phone(person, "/terms/", viewport=NARROW, is_mobile=False), []

@@ -39,6 +39,7 @@ from shiftswap.demo import clock
 
 DAY, NIGHT = "07:00-19:00", "19:00-07:00"
 MON, TUE, WED, THU, FRI, SAT, SUN = (date(2027, 3, day) for day in range(1, 8))
+TAG = re.compile(r'<[a-z!/][^>"]*(?:"[^"]*"[^>"]*)*>')
 
 
 @contextmanager
@@ -270,22 +271,20 @@ class Program(Client):
 
 def words(response):
     """The text that a reader sees on the page. A need's buttons are hidden until it is changed."""
-    page = _Page()
-    page.feed(response.text)
-    text = " ".join(unescape("".join(page.words)).split())
+    text = " ".join(unescape(TAG.sub("", response.text)).split())
     return re.sub(r" Change the need − Need \d+ \+", "", text)
 
 
 def forms_on(html):
-    page = _Page()
+    page = _Forms()
     page.feed(html)
     return page.forms
 
 
-class _Page(HTMLParser):
+class _Forms(HTMLParser):
     def __init__(self):
         super().__init__()
-        self.words, self.forms, self._form = [], {}, None
+        self.forms, self._form = {}, None
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
@@ -294,6 +293,3 @@ class _Page(HTMLParser):
             self.forms.setdefault(attributes.get("action", ""), self._form)
         elif tag == "input" and attributes.get("type") == "hidden":
             self._form.setdefault(attributes["name"], []).append(attributes.get("value", ""))
-
-    def handle_data(self, data):
-        self.words.append(data)

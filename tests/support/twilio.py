@@ -106,7 +106,7 @@ class StandIn:
         if tls:
             self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
-        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self.server.serve_forever, args=[0.1], daemon=True).start()
 
     def stop(self):
         """Connections are refused until it is started again."""

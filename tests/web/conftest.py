@@ -2,12 +2,6 @@ import pytest
 
 from claims.staff.models import Access
 from tests.support.scheduler import Scheduler
-from tests.support.sitemap import addresses
-
-
-@pytest.fixture
-def site(floor):
-    return addresses(floor)
 
 
 @pytest.fixture

@@ -2,12 +2,11 @@ import re
 
 from claims.staff.models import Access, Unit
 from tests.support.floor import FRI, WED
-from tests.support.sitemap import addresses
 
 
-def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor):
+def test_every_managers_page_names_its_unit_and_its_tabs_keep_to_it(floor, site):
     floor.also_works_on(floor.unit, floor.outsider, access=Access.SCHEDULER)
-    site, browser = addresses(floor), floor.browser(floor.outsider)
+    browser = floor.browser(floor.outsider)
     pages = {route: browser.get(path) for route, path in site.items() if "/units/" in route}
     pages = {route: page for route, page in pages.items() if b"<h1" in page.content}
     shown = {route: page for route, page in pages.items() if page.status_code == 200}

@@ -15,6 +15,7 @@ from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
 from tests.claims.planning.test_previewing import Scheduler as Uploader
 from tests.support.floor import FRI, NIGHT, SAT, SUN, THU, WED
+from tests.support.recording import arranged
 from tests.support.refusals import refused
 from tests.support.scheduler import Scheduler
 from tests.support.workbooks import opened
@@ -56,12 +57,16 @@ class Export:
         return [f"{line.split()[0]} {line.partition(': ')[2][:3]}" for line in self.floor.roster()]
 
 
-@pytest.fixture(params=["xlsx", "csv"])
-def export(request, floor):
+def publish_from_the_grid(floor):
     pat = Scheduler(floor, floor.pat)
     for person, day in [(floor.maria, WED), (floor.maria, THU), (floor.denise, FRI)]:
         pat.add(person, day)
     pat.add(floor.denise, SAT), pat.publish()
+
+
+@pytest.fixture(params=["xlsx", "csv"])
+def export(request, floor):
+    arranged(floor, publish_from_the_grid)
     return lambda: Export(floor, request.param)
 
 
