@@ -49,7 +49,8 @@ TABLES = {
         FROM notifications_message ORDER BY id""",
     "call_offs": """SELECT number, person_id, shift_id, status, made_at, closed_by_id
         FROM claims_calloff""",
-    "readers": "SELECT message_id, person_id FROM staff_messages_reader",
+    "readers": """SELECT message_id, person_id, sent_at FROM staff_messages_reader
+        JOIN staff_messages_staffmessage message ON message.id = message_id""",
     "replies": "SELECT sid FROM notifications_reply",
     "jobs": """SELECT headers ->> 'job' AS name, headers -> 'arguments' AS arguments,
         status::text, execute_after FROM pgqueuer""",
@@ -64,12 +65,14 @@ TABLES = {
     "forgotten": "SELECT sid FROM claims_forgottentext",
 }
 ATTEMPTS = "SELECT id::text, message_id, sid FROM notifications_attempt"
-# A push that fell back to a text has its former address at the end of its key.
+# These are the attempts that were not refused. A push that fell back to a text has its former
+# address at the end of its key.
 PUSH_ATTEMPTS = """
 SELECT message_id, attempt.status, started_at, CASE WHEN channel = 'push' THEN body END AS body,
   CASE WHEN channel = 'push' THEN recipient ELSE substring(key FROM 'push:[0-9]+$') END AS address
 FROM notifications_attempt attempt JOIN notifications_message text ON text.id = message_id
-WHERE sid IS NULL AND (channel = 'push' OR key ~ '/push:[0-9]+$') ORDER BY started_at
+WHERE sid IS NULL AND attempt.status <> 5 AND (channel = 'push' OR key ~ '/push:[0-9]+$')
+ORDER BY started_at
 """
 NO_CLEAR_ANSWER = 1  # an attempt's status
 LONGEST_CALL = timedelta(seconds=30)

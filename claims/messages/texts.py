@@ -26,7 +26,6 @@ def texts_for(message: StaffMessage, readers: Mapping[Person, Unit], now: dateti
     texts = (
         text
         for person, unit in readers.items()
-        if person.is_active
         for text in to_each_address(
             replace(
                 by_unit[unit], key=f"{by_unit[unit].key}{person.pk}", recipient=person.phone or ""

@@ -50,7 +50,6 @@ def _tell(
     texts = [
         text
         for person, words in says.items()
-        if person.is_active
         for text in to_each_address(
             compose(
                 unit=unit,

@@ -124,11 +124,13 @@ def to_each_address(
     path: str,
     by: By = By.BOTH,
 ) -> list[Text]:
-    """Return the messages to send to the person's phone and devices.
+    """Return the messages to send to the person's phone and devices, or none if they have left.
 
     `text` is the message for the phone. A push notification says `pushed_as` instead, and tapping
     it opens `path`.
     """
+    if not person.is_active:
+        return []
     if not devices:
         return [text] if person.phone else []
     is_texted, fallback = bool(person.phone), None

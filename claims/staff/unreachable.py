@@ -37,6 +37,8 @@ def why_no_text(person: Person, stopped: Collection[str]) -> str:
     """Return why a person cannot be texted, or "". `stopped` holds the phones that replied STOP."""
     if person.locked_out_at:
         return "Locked out by the hospital's directory."
+    if not person.is_active:
+        return "No longer on the staff."
     if not person.phone:
         return "No phone on file."
     return "Replied STOP, so texts are off." if person.phone in stopped else ""

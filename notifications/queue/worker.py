@@ -131,7 +131,7 @@ class _Worker:
         @manager.entrypoint(lane.value, on_failure="hold")
         async def run_picked(job: PickedJob) -> None:
             try:
-                await _in_thread(threads, lambda: self.run_unless_stopping(job))
+                await _in_thread(threads, lambda: _run_unless_closed(manager, job))
             except _JobNotStarted:
                 raise RetryRequested(delay=timedelta(0)) from None  # The job keeps its turn.
             except UnknownJob:
@@ -155,14 +155,16 @@ class _Worker:
             driver.stop_listening()
             await link.close()
 
-    def run_unless_stopping(self, job: PickedJob) -> None:
-        """Run the job, unless the worker began stopping while the job waited for a thread.
 
-        A stopping worker waits only for the jobs that are already under way.
-        """
-        if self.stopping.is_set():
-            raise _JobNotStarted
-        run_job(job.headers or {})
+def _run_unless_closed(lane: QueueManager, job: PickedJob) -> None:
+    """Run the job, unless its lane closed while the job waited for a thread.
+
+    A stopping worker then waits only for the jobs that are under way. And after a failover, no job
+    starts that only the old database had.
+    """
+    if lane.shutdown.is_set():
+        raise _JobNotStarted
+    run_job(job.headers or {})
 
 
 async def _in_thread(threads: Executor | None, function: Callable[[], None]) -> None:

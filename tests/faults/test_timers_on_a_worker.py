@@ -55,3 +55,24 @@ def test_a_job_of_another_version_is_parked_and_shown_until_a_worker_knows_it(in
     installation.start("worker")
 
     assert len(eventually(lambda: rings(installation))) == 1
+
+
+def test_a_job_that_the_database_has_lost_does_not_start_after_the_outage(installation):
+    muffled = installation.folder / "muffled"
+    muffled.touch()
+    set_alarms(installation, [-2, -1])
+    installation.start("worker")
+    picked = "SELECT id FROM pgqueuer WHERE status = 'picked' AND entrypoint = 'timers'"
+    eventually(lambda: len(installation.query(picked)) == 2)
+    installation.wait_for_worker()
+
+    installation.query("DELETE FROM pgqueuer WHERE entrypoint = 'timers'")  # as a failover might
+    installation.crash_database()
+    eventually(lambda: "worker will reconnect" in installation.log)
+    muffled.unlink()
+    eventually(lambda: installation.query("SELECT 1"))
+    set_alarms(installation, [0])
+
+    eventually(lambda: len(rings(installation)) >= 2)
+    (under_way, _), (next_to_ring, _) = rings(installation)[:2]
+    assert next_to_ring > under_way + 1.5

@@ -101,7 +101,9 @@ def my_shifts(week, name):
     )
     requested = every_minute(request.minutes for request in ledger.requests)
     in_return = every_minute(request.in_return for request in ledger.requests)
-    same(withdrawable - in_return, own & (ledger.offered.keys() | requested) - in_return)
+    # A trade offer is withdrawn from its own card.
+    posted = {minute for minute, offer in ledger.offered.items() if not offer.is_private}
+    same(withdrawable - in_return, own & (posted | requested) - in_return)
     waiting = spans(under(html, "Pending, not yours yet"), "<span><strong>{}")
     claimed = {request.minutes for request in ledger.requests if request.taker == name}
     in_trade = {

@@ -79,7 +79,9 @@ def test_news_cannot_pass_a_routine_text_between_its_check_and_its_attempt(commi
         cancel_shift(by=floor.grace, shift=floor.denise.shifts.get())
         return start("cancelled")
 
-    # The check's last query reads the nurse's shifts and time off.
-    reminder, news = interleaved(lambda: start("reminder"), cancel_and_tell, after="roster_leave")
+    # The check's last query reads the nurse's shifts, to tell whether they are asleep.
+    reminder, news = interleaved(
+        lambda: start("reminder"), cancel_and_tell, after="holder_id = ANY"
+    )
 
     assert (reminder.number, news) == (1, None)

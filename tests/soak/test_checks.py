@@ -92,7 +92,10 @@ SPOILERS = {
             "only_accepted_call_offs_are_said_to_be",
             lambda it: text(it, BEA, "accepted your call-off"),
         ),
-        ("each_reader_has_one_text", lambda it: it.readers.append(Row(message_id=1, person_id=2))),
+        (
+            "each_reader_has_one_text",
+            lambda it: it.readers.append(Row(message_id=1, person_id=2, sent_at=NOW)),
+        ),
         ("no_text_comes_after_newer_news", overtake_the_confirmation),
         ("each_posting_has_one_winner", lambda it: it.claims.append(it.claims[0])),
         ("only_winners_are_confirmed", lambda it: text(it, ANN, CONFIRMED)),

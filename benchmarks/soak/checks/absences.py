@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 from benchmarks.soak.checks.findings import Findings, Tally, grouped
+from benchmarks.soak.checks.history import who_was_away
 from benchmarks.soak.checks.workers import OVERDUE
 from benchmarks.soak.evidence import Evidence
 
@@ -42,13 +43,15 @@ def only_accepted_call_offs_are_said_to_be(evidence: Evidence) -> Findings:
 
 
 def each_reader_has_one_text(evidence: Evidence) -> Findings:
-    owners = evidence.owners()
+    """A message's readers can include someone who has left but is finishing a shift."""
+    owners, was_away = evidence.owners(), who_was_away(evidence)
     queued = Counter(
         (text.topic, owners.get(text.recipient))
         for text in evidence.texts
         if "/first/" in text.key and text.channel == "sms"
     )
     for reader in evidence.readers:
-        if (count := queued[f"message:{reader.message_id}", reader.person_id]) != 1:
+        count = queued[f"message:{reader.message_id}", reader.person_id]
+        if count != (0 if was_away(reader.person_id, reader.sent_at) else 1):
             yield f"Message {reader.message_id} has {count} texts for person {reader.person_id}."
     yield Tally("readers of messages", len(evidence.readers))

@@ -48,3 +48,15 @@ def shifts_of_events(evidence: Evidence) -> Callable[[Row], set[int]]:
 def count_events_by_shift(evidence: Evidence, counts: Callable[[Row], bool]) -> Counter:
     shifts_of = shifts_of_events(evidence)
     return Counter(whole for event in filter(counts, evidence.events) for whole in shifts_of(event))
+
+
+def who_was_away(evidence: Evidence) -> Callable[[int, datetime], bool]:
+    """Return a function that says whether a person was off the staff at some moment."""
+    kinds = {"member_left", "member_returned"}
+    comings_and_goings = grouped((row for row in evidence.events if row.kind in kinds), "person_id")
+
+    def was_away(person: int, moment: datetime) -> bool:
+        earlier = [event.kind for event in comings_and_goings[person] if event.at <= moment]
+        return earlier[-1:] == ["member_left"]
+
+    return was_away

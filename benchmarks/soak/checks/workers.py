@@ -35,10 +35,10 @@ def no_text_vanishes(evidence: Evidence) -> Findings:
 
 
 def no_text_is_doubled(evidence: Evidence) -> Findings:
-    """A push that falls back to a text keeps its id, so each channel is counted on its own."""
+    """Each address counts on its own, since a text can move from a browser or an old number."""
     arrived, texts = defaultdict(list), {text.id: text for text in evidence.texts}
     for arrival in evidence.arrived:
-        arrived[arrival.text_id, arrival.is_push].append(arrival)
+        arrived[arrival.text_id, arrival.to].append(arrival)
     for (pk, _), copies in arrived.items():
         if len(copies) > 1 and (text := texts.get(pk)):
             may_go_twice = (

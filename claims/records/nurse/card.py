@@ -118,4 +118,4 @@ class Card:
         judged = verdict and (verdict.effect, verdict.level, verdict.reasons)
         shown = self.hours.stored(), self.can_undo, self.offers_parts, self.lines, judged
         terms = self.count, self.incentive, self.bids_close_at
-        return f"{self.state} {crc32(repr((shown, terms)).encode())}"
+        return f"{self.state} {crc32(repr((shown, terms)).encode()):x}"

@@ -14,7 +14,7 @@ from claims.swaps.filling.audience import Audience
 from claims.swaps.filling.bids import withdraw_bid
 from claims.swaps.filling.colleague import Colleague, in_order
 from claims.swaps.filling.record import What, note, note_order, note_passed_over
-from claims.swaps.models import STANDING, Bid, Claim, Posting
+from claims.swaps.models import STANDING, Bid, Posting
 from claims.swaps.texts import tell
 
 BY_PHONE = "by phone"
@@ -29,9 +29,11 @@ def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
         posting = posting.reloaded()
         if change.is_by(posting.giver_id):
             raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was changed.")
-        if claim := by.claims.filter(posting__in=posting.group(), status__in=STANDING).first():
-            is_pending = claim.status == Claim.Status.PENDING
-            raise Refusal(Code.CHANGED, STILL_PENDING if is_pending else STILL_CLAIMED)
+        claims = by.claims.filter(posting__in=posting.group(), status__in=STANDING)
+        if claims.pending().exists():
+            raise Refusal(Code.CHANGED, STILL_PENDING)
+        if claims.filter(posting__shift__in=by.shifts.standing()).exists():
+            raise Refusal(Code.CHANGED, STILL_CLAIMED)
         _log(change, posting, by, What.DECLINED, how)
 
 

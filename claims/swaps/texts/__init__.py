@@ -93,7 +93,7 @@ def _texts(
     to_send = [
         (occasion, item, item.to)
         for occasion, item in news
-        if item.to and item.to.is_active and item.matters_at(change.now)
+        if item.to and item.matters_at(change.now)
     ]
     devices = devices_of(person for *_, person in to_send)
     return {

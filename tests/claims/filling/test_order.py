@@ -8,7 +8,8 @@ from claims.planning.staff_import import import_staff
 from claims.sheets.files.workbook import read_text
 from claims.staff.people import Details, edit_member
 from claims.staff.refusals import Code
-from claims.swaps.assignments import assign_shift
+from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.assignments import assign_shift, cancel_shift
 from claims.swaps.filling.audience import colleagues
 from notifications.database import database_now
 from tests.claims.swaps.test_offers import hire, offered
@@ -114,6 +115,17 @@ def test_a_no_does_not_give_back_a_claimed_shift(floor):
 
     assert "it is still yours. To give it back, use UNDO" in floor.text(floor.denise)
     assert floor.holder(posting) == floor.denise
+
+
+@pytest.mark.parametrize("take_away", [record_sick_call, cancel_shift])
+def test_a_no_does_not_call_a_shift_yours_once_it_has_been_taken_away(floor, take_away):
+    floor.claim(floor.denise, posting := floor.vacancy())
+    take_away(by=floor.grace, shift=floor.denise.shifts.get())
+    floor.clear_texts()
+
+    floor.reply(floor.denise, f"NO {posting.number}")
+
+    assert re.search("We won't ask you again|no longer open", floor.text(floor.denise))
 
 
 def test_calls_are_logged_in_order_and_accepted_assigns_the_shift(floor, by_seniority, record):

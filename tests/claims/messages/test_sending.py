@@ -7,12 +7,13 @@ import pytest
 from django.core.management import call_command
 
 from claims.floating.floats import float_nurse
-from claims.messages.actions import withdraw_message
-from claims.messages.drafts import To
+from claims.messages.actions import send_message, withdraw_message
+from claims.messages.drafts import Draft, To
 from claims.messages.models import StaffMessage
 from claims.staff.changes import OPERATOR
 from claims.staff.refusals import Code
 from claims.swaps.absences.sick_calls import record_sick_call
+from claims.swaps.people.leavers import deactivate
 from notifications.models import Message
 from tests.claims.messages.steps import SNOW, is_pinned, preview, readers, send, status
 from tests.support.floor import FRI, MON, NIGHT, TUE
@@ -248,3 +249,13 @@ def test_the_command_sends_the_same_message_once_in_ten_minutes(floor):
     assert "pinned for 6" in run()
     with refused(Code.BAD_INPUT, by_command=True):
         call_command("send_message", "", "--unit", "4 West")
+
+
+def test_someone_who_has_left_and_is_finishing_a_shift_is_not_counted_as_reached(floor):
+    floor.shift(floor.denise, MON)
+    deactivate(by=floor.pat, member=floor.member(floor.denise))
+
+    plan = send_message(by=floor.pat, draft=Draft(body=SNOW, units=[floor.unit], to=To.NOW))
+
+    assert plan.unreachable == {floor.denise: "No longer on the staff."}
+    assert floor.texts(floor.denise) == []

@@ -311,6 +311,18 @@ def test_an_approval_that_waits_overnight_is_dropped_if_some_days_are_taken_back
     assert "canceled your time off" in floor.text(floor.maria)
 
 
+def test_someone_who_has_left_is_not_texted_about_their_time_off(floor):
+    approve_as_shown(floor, ask(floor, floor.maria))()
+    member = floor.member(floor.maria)
+    floor.clear_texts()
+    deactivate(by=floor.pat, member=member)
+
+    change_leave(by=floor.pat, member=member, first=FRI, last=FRI, on_leave=False)
+
+    assert [leave.day for leave in floor.maria.leave.order_by("day")] == [WED, THU]
+    assert floor.texts(floor.maria) == []
+
+
 def test_lost_word_that_time_off_was_taken_back_stays_on_the_board(floor, twilio):
     approve_as_shown(floor, ask(floor, floor.maria))()
     floor.clear_texts()

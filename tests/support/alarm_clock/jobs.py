@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,6 +11,8 @@ from notifications.queue.timers import arm, job
 def ring(*, due):
     if (settings.DATA_DIR / "jammed").exists():
         raise RuntimeError("The bell is jammed")
+    while (settings.DATA_DIR / "muffled").exists():
+        time.sleep(0.05)
     print(f"rang {due} {database_now().timestamp() - due}", flush=True)
 
 
