@@ -8,7 +8,7 @@ from benchmarks.soak.journal import DATABASE
 
 # A job that had begun when the database went may not find that out at once.
 AFTERMATH_SECONDS = 10
-# A worker's lane keeps its dead connection until it has finished the jobs that it had picked.
+# A worker's lane keeps its dead connection until it has finished the jobs that are under way.
 LANE_AFTERMATH_SECONDS = 45
 LANE_ERROR = "OperationalError: the connection is lost"
 
