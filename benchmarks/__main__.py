@@ -27,4 +27,5 @@ def main():
     sys.exit(0 if all(figure.met for figure in figures) else 1)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,6 @@ from http.client import HTTPException
 
 from benchmarks.figures import Figure, p95
 from benchmarks.hospital import hospital
-from benchmarks.shift_change import wait_for_offers
 
 NURSES, WEEKS, PICKS_A_WEEK = 60, 6, 3
 SECONDS, POLL_SECONDS = 58, 5
@@ -26,7 +25,7 @@ def measure():
             "open_signup", "--unit", "Unit 1", "--from", str(first), "--to", str(last)
         )
         site.serve()
-        wait_for_offers(site.installation)
+        site.wait_for_offers()
         phones = [site.phone(session) for session in unit["nurses"][:NURSES]]
         for phone in phones:
             phone.get("/signup/")

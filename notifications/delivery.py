@@ -15,7 +15,7 @@ from notifications.channels.sms.optouts import stopped_phones
 from notifications.database import lock_until_commit, release_connection
 from notifications.duplicates import count_duplicate
 from notifications.last_look import Objection, objection_to
-from notifications.models import Attempt, Message
+from notifications.models import KEEPS_ORDER, Attempt, Message
 from notifications.outbox import cut_aside, next_step
 from notifications.outcomes import OPTED_OUT, drop, expire, finish, record_report, try_again
 from notifications.queue.timers import arm, job
@@ -36,7 +36,7 @@ WITHHELD_BODY = "(This text signs someone in, so it is not shown.)"
 def send_text(*, message_id: int) -> None:
     if attempt := start_attempt(message_id):
         _send(attempt)
-        _wake_texts_to(attempt.message.recipient)
+        _wake_texts_to(attempt.message.recipient, after_routine_text=attempt.message.routine)
         return
     # Unless this text was itself set aside, others may have been waiting for it.
     this = Message.objects.filter(pk=message_id).exclude(status="queued", reason=WAITING_BEHIND)
@@ -103,10 +103,11 @@ def _wait_behind(ahead: list[Message], message: Message, now: datetime) -> None:
     message.save(update_fields=["due_at", "reason"])
 
 
-def _wake_texts_to(recipient: str) -> None:
+def _wake_texts_to(recipient: str, *, after_routine_text: bool = False) -> None:
     """Wake any text that was set aside and can now go."""
     queued = Message.objects.filter(recipient=recipient, status=Message.Status.QUEUED)
-    if not queued.exists():
+    # Only news waits for a routine text, so a backlog of offers takes no lock here.
+    if not (queued.filter(KEEPS_ORDER) if after_routine_text else queued).exists():
         return
     with transaction.atomic():
         # Any text that saw the last one still going has been set aside by the time we have this.
