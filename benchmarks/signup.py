@@ -12,6 +12,12 @@ from benchmarks.hospital import hospital
 
 NURSES, WEEKS, PICKS_A_WEEK = 60, 6, 3
 SECONDS, POLL_SECONDS = 58, 5
+# The unit comes with a sign-up that others have picked from already.
+CANCEL_THE_OPEN_ONE = """
+from claims.signup.periods import cancel_signup
+from claims.staff.changes import OPERATOR
+cancel_signup(by=OPERATOR, signup=SignUp.objects.get())
+"""
 
 
 def measure():
@@ -20,6 +26,7 @@ def measure():
         first = date.fromisoformat(unit["first_day"]) + timedelta(weeks=8)
         first -= timedelta(days=first.isoweekday() % 7)
         last = first + timedelta(weeks=WEEKS, days=-1)
+        site.installation.python(CANCEL_THE_OPEN_ONE)
         site.installation.run("configure_unit", "Unit 1", "--need", "RN 7a-7p 40")
         site.installation.run(
             "open_signup", "--unit", "Unit 1", "--from", str(first), "--to", str(last)
