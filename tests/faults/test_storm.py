@@ -19,10 +19,23 @@ JOIN notifications_attempt own ON own.message_id = text.id AND own.number = text
 JOIN notifications_message later ON later.recipient = text.recipient AND later.id > text.id
 JOIN notifications_attempt next ON next.message_id = later.id AND next.started_at > own.started_at
 """
+# A late report can show that a lost text arrived after all, so its last status is not enough.
+NOTE_EACH_LOSS = """
+CREATE TABLE losses (message_id bigint);
+CREATE FUNCTION note_loss() RETURNS trigger LANGUAGE plpgsql
+AS 'BEGIN INSERT INTO losses VALUES (NEW.id); RETURN NULL; END';
+CREATE TRIGGER note_loss AFTER UPDATE OF status ON notifications_message
+FOR EACH ROW WHEN (NEW.status IN ('failed', 'unknown')) EXECUTE FUNCTION note_loss()
+"""
+RESTATED_WITHOUT_A_LOSS = """
+SELECT key FROM notifications_message WHERE kind = 'restatement'
+AND split_part(key, '/', 1) NOT IN (SELECT 'lost:' || message_id FROM losses)
+"""
 
 
 def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     storm = Storm(installation, twilio, length=LENGTH, seed=SEED)
+    installation.query(NOTE_EACH_LOSS)
 
     storm.blow()
     storm.die_down()
@@ -32,8 +45,7 @@ def test_every_text_is_accounted_for_after_a_storm(installation, twilio):
     )
     swaps, replies = LENGTH.swaps, len(storm.replies)
     undone = dict.fromkeys(["undone", "uncovered"], storm.undone)
-    lost = "SELECT 1 FROM notifications_message WHERE status IN ('failed', 'unknown')"
-    assert kinds["restatement"] <= len(installation.query(lost))
+    assert installation.query(RESTATED_WITHOUT_A_LOSS) == []
     del kinds["restatement"]
     assert kinds == {"confirmation": swaps, "covered": swaps, "answer": replies, **undone}
     texts_leave_everyone_believing_the_schedule(storm)

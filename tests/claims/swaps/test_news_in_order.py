@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import time, timedelta
 
 import pytest
@@ -121,6 +122,22 @@ def test_a_lost_correction_that_newer_news_has_passed_is_told_afresh(floor, twil
         f"{lost} You work Wed Mar 3 7a-3p. You are not working Wed Mar 3 3p-7p."
     ]
     assert "may not have arrived" not in board.read("/board/")
+
+
+def test_a_restated_text_may_turn_out_to_have_arrived(floor, twilio):
+    twilio.will(replace(ACCEPT_THEN_DROP, listed=False))
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria))
+    floor.work()
+    cancel_shift(by=floor.grace, shift=floor.shift(floor.maria, FRI))
+    floor.work()
+    wait_out_the_doubt(floor)
+
+    twilio.call_back(twilio.sent[0], "delivered")
+    wait_out_the_doubt(floor)
+
+    assert Message.objects.earliest("pk").status == "delivered"
+    missed = ["You may have missed a text." in text for text in floor.texts(floor.maria)]
+    assert missed == [False, False, True]
 
 
 def test_a_float_whose_text_was_lost_is_not_told_that_they_are_off(floor, twilio):
