@@ -10,6 +10,8 @@ from claims.staff.texting import devices_of
 from notifications.channels import get_sender
 from notifications.channels.sms.optouts import stopped_among
 
+HAS_LEFT = "No longer on the staff."
+
 _unreachable_people: ContextVar[list[Person] | None] = ContextVar("unreachable", default=None)
 
 
@@ -27,7 +29,7 @@ def note_unreachable_people(change: Change, people: Iterable[Person | None]) -> 
     """Note the people who are sent no message, since the board has no failed text to show them."""
     if (unreachable := _unreachable_people.get()) is not None:
         for person in filter(None, people):
-            is_texted = person.phone and get_sender().reaches_phones and not person.locked_out_at
+            is_texted = get_sender().reaches_phones and not why_no_text(person, stopped=())
             is_reached = is_texted or change.is_by(person.pk) or devices_of([person])
             if not is_reached and person not in unreachable:
                 unreachable.append(person)
@@ -38,7 +40,7 @@ def why_no_text(person: Person, stopped: Collection[str]) -> str:
     if person.locked_out_at:
         return "Locked out by the hospital's directory."
     if not person.is_active:
-        return "No longer on the staff."
+        return HAS_LEFT
     if not person.phone:
         return "No phone on file."
     return "Replied STOP, so texts are off." if person.phone in stopped else ""
@@ -61,10 +63,10 @@ def can_reach_any(people: Collection[Person]) -> bool:
 
 def unreachable_warning(people: list[Person]) -> str:
     names, has = ", ".join(map(str, people)), "has" if len(people) == 1 else "have"
-    if any(person.locked_out_at for person in people):
+    if not all(person.is_active for person in people):
         return (
-            f"{names} {has} not been told. We cannot text someone who is locked out or has no "
-            "phone."
+            f"{names} {has} not been told. We cannot text someone who has left, is locked out or "
+            "has no phone."
         )
     if get_sender().reaches_phones:
         return f"{names} {has} no phone on file, and {has} not been told."

@@ -16,6 +16,7 @@ from claims.signup.participants import participants_in, still_owing
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Person, Unit
 from claims.staff.texting import CONFIRMATION, people_at
+from claims.staff.unreachable import HAS_LEFT
 from claims.swaps.absences import texts as absences
 from claims.swaps.filling import bid_texts
 from claims.swaps.filling.audience import Audience
@@ -267,7 +268,7 @@ def _objection_to_offer(text: _OutgoingText) -> Objection | None:
     """Apply the same rules as a wave of offers, as if the reader were being chosen now."""
     audience = Audience(text.posting, text.unit, text.now)
     if not (members := audience.members_among([text.reader.pk])):
-        return Objection("No longer on the staff.")
+        return Objection(HAS_LEFT)
     why_not, reachable_at = audience.why_not_send(*members)
     return Objection(why_not, reachable_at) if why_not else None
 

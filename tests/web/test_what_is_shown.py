@@ -9,6 +9,7 @@ from claims.swaps.assignments import cancel_shift, record_trade, retime_shift
 from claims.swaps.checks import CHANGED_MEANWHILE, SAME_HOURS
 from claims.swaps.models import Claim, Posting
 from claims.swaps.new_shifts import add_shift
+from claims.swaps.people.leavers import deactivate
 from claims.swaps.postings import post_shift
 from claims.swaps.trades.actions import accept_trade, propose_trade
 from claims.swaps.undo import STILL_YOURS
@@ -195,6 +196,15 @@ class TestWhoIsTold:
         page = floor.browser(floor.grace).tap(floor.url("shifts/new/"), form)
 
         assert "Linh Nguyễn has no phone on file, and has not been told." in page
+
+    def test_the_charge_nurse_is_warned_of_a_leaver_who_is_finishing_a_shift(self, floor):
+        shift = floor.shift(floor.denise, MON)
+        deactivate(by=floor.pat, member=floor.member(floor.denise))
+
+        page = floor.browser(floor.grace).tap(f"/shifts/{shift.pk}/cancel/", {"seen": shift.state})
+
+        assert "Denise Carter has not been told. We cannot text someone who has left" in page
+        assert floor.texts(floor.denise) == []
 
     def test_with_no_twilio_no_page_says_that_anyone_was_texted(self, floor, settings):
         settings.SENDERS = {"sms": "notifications.channels.sms.console.ConsoleSender"}
