@@ -10,7 +10,7 @@ from django.db.models import F
 from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.facts import Nurse, Slot
 from claims.rules.fitness import has_qualification
-from claims.rules.kinds import FLOOR
+from claims.rules.kinds import FLOOR, ON_CALL
 from claims.rules.quiet import SleepSchedule
 from claims.staff.formats.local_time import Hours, Span
 from claims.staff.models import Access, Membership, Person, Unit
@@ -56,9 +56,10 @@ SELECT person_id, day, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM
 WHERE person_id = ANY(%(people)s) AND day BETWEEN %(start)s::date AND %(end)s::date
 """
 
-_WORK_AROUND = """
+# These are `Shift.objects.standing().worked()`, in SQL because every offer reads them twice.
+_WORK_AROUND = f"""
 SELECT holder_id, starts_at, ends_at FROM roster_shift
-WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL AND kind <> 'on call'
+WHERE holder_id = ANY(%(people)s) AND cancelled_at IS NULL AND kind <> '{ON_CALL}'
   AND starts_at BETWEEN %(start)s AND %(end)s
 """
 

@@ -77,14 +77,15 @@ class Audience:
         family = Posting.objects.in_families_of(*self.twins).overlapping(posting)
         claims = Claim.objects.filter(posting__in=family).overlapping(posting)
         ended = list(claims.exclude(status=Claim.Status.COMPLETED))
-        self.gave_back = {claim.taker_id for claim in ended}
-        self._given_back = {claim.posting_id for claim in ended}
+        self.earlier_takers = {claim.taker_id for claim in ended}
+        self._earlier_numbers = {claim.posting_id for claim in ended}
         self.bids: dict[int, str] = {}
         if self.answers:
             self.bids = dict(posting.group_bids().could_win().values_list("person", "status"))
         # Wishes are matched to the hours still ahead, because the offer names only those hours.
         self._hours = remaining_or_all(posting, now)
         self._day = date_wished_for(self._hours, unit.clock, posting.shift.workday)
+        self._wishes: dict[int, Wish] = {}
 
     @cached_property
     def members(self) -> MembershipQuerySet:
@@ -96,7 +97,7 @@ class Audience:
 
     @cached_property
     def offers(self) -> PastOffers:
-        return PastOffers(self.posting, self.twins, self._given_back, self.now)
+        return PastOffers(self.posting, self.twins, self._earlier_numbers, self.now)
 
     @cached_property
     def _last_extra(self) -> dict[int, datetime]:
@@ -170,7 +171,7 @@ class Audience:
             for name in self.lacking
             if has_qualification(qualifications, name, posting.ends_at, clock)
         )
-        wish = facts.wishes.get(person_id, Wish.NONE)
+        wish = facts.wishes[person_id]
         order_facts = self._order_facts(
             member, verdict, wish, offers=len(recent), brings=len(brings), is_on_call=bool(on_call)
         )
@@ -280,10 +281,13 @@ class Audience:
         return guests
 
     def wishes_of(self, people: Iterable[int]) -> dict[int, Wish]:
-        return {
-            pk: wishlist.about(self._hours, self.unit.clock, self.posting.shift.workday)
-            for pk, wishlist in wishlists_for_offers(people, self._day, self._day).items()
-        }
+        """Return what people said about these hours, by person id. Each is read only once."""
+        if unread := [pk for pk in people if pk not in self._wishes]:
+            self._wishes |= dict.fromkeys(unread, Wish.NONE) | {
+                pk: wishlist.about(self._hours, self.unit.clock, self.posting.shift.workday)
+                for pk, wishlist in wishlists_for_offers(unread, self._day, self._day).items()
+            }
+        return self._wishes
 
     def _why_ruled_out(
         self, person: Person, verdict: Verdict, facts: _Facts, *, is_on_call: bool
@@ -292,8 +296,8 @@ class Audience:
         reasons = [
             (not verdict.allowed, verdict.reasons),
             (verdict.is_on_leave, ON_LEAVE),
-            (facts.wishes.get(person.pk) == Wish.CANNOT and not is_on_call, UNAVAILABLE),
-            (person.pk in self.gave_back, "Already claimed it once."),
+            (facts.wishes[person.pk] == Wish.CANNOT and not is_on_call, UNAVAILABLE),
+            (person.pk in self.earlier_takers, "Already claimed it once."),
             (self.answers.get(person.pk) == RecordLine.What.DECLINED, HAS_DECLINED),
             (self.bids.get(person.pk) == Bid.Status.RAISED, HAS_BID),
             (bool(why_unreachable), why_unreachable),

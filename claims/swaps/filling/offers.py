@@ -11,7 +11,7 @@ from claims.swaps.filling.circumstances import checksum_of, horizon
 from claims.swaps.filling.colleague import Colleague, Silence
 from claims.swaps.filling.recent import recent_offers
 from claims.swaps.filling.record import note_wave
-from claims.swaps.filling.shortlist import Shortlist, has_someone_ready, shortlist
+from claims.swaps.filling.shortlist import Shortlist, can_ask_the_likeliest, shortlist
 from claims.swaps.models import Offer, Posting
 from claims.swaps.texts import postings, tell
 from claims.swaps.timers import locked_posting_if_open
@@ -54,7 +54,9 @@ def needs_phone_calls(posting: Posting) -> bool:
     if blockage(now):
         return True
     audience = Audience(posting, posting.unit, now)
-    return not (has_someone_ready(audience) or _first_ready(audience.everyone(), 1, now).chosen)
+    if can_ask_the_likeliest(audience):
+        return False
+    return not _first_ready(audience.everyone(), 1, now).chosen
 
 
 def _plan_wave(change: Change, posting: Posting) -> tuple[Audience, Shortlist, str]:

@@ -62,7 +62,7 @@ def shortlist(audience: Audience, count: int) -> Shortlist:
     return Shortlist(ready[:count], audience.now if has_more else min(waits, default=None))
 
 
-def has_someone_ready(audience: Audience) -> bool:
+def can_ask_the_likeliest(audience: Audience) -> bool:
     """Return whether one of the likeliest few can be asked now. If not, someone else still may."""
     return bool(_ready_among(audience, _candidates(audience, [])[:FIRST_BATCH], []))
 
@@ -93,10 +93,10 @@ def _candidates(audience: Audience, waits: list[datetime]) -> list[_Candidate]:
     limit, daily_overtime = weekly_limit(policy), length - (daily_limit(policy) or length)
     other_shift = cache(audience.other_shift)
     wishes = audience.wishes_of([person_id for _, person_id, *_ in rows])
-    passed_over = audience.offers.standing.keys() | audience.gave_back
+    passed_over = audience.offers.standing.keys() | audience.earlier_takers
     for member_id, person_id, cap, employment, usual_shift in rows:
         offer_times = recent.get(person_id, ())
-        wish = wishes.get(person_id)
+        wish = wishes[person_id]
         if person_id in passed_over or wish == Wish.CANNOT:
             continue
         if until := audience.capped_until(cap, offer_times):
