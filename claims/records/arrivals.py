@@ -36,6 +36,11 @@ class CallOffNow:
                 call_off.request.follow(call_off.pieces)
         return call_offs
 
+    @classmethod
+    def waiting_on(cls, unit_ids: list[int], now: datetime) -> list["CallOffNow"]:
+        found = cls.all_of(CallOff.objects.waiting_on(unit_ids, now), now)
+        return [call_off for call_off in found if call_off.is_waiting]
+
     @property
     def is_waiting(self) -> bool:
         return self.request.status == CallOff.Status.WAITING and bool(self.pieces)

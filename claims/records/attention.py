@@ -20,7 +20,7 @@ from claims.roster.models import LONGEST_SHIFT, Shift
 from claims.rules.filling import URGENT_WITHIN
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership, Unit
-from claims.swaps.models import CallOff, Claim, ForgottenText, LateArrival, Posting
+from claims.swaps.models import Claim, ForgottenText, LateArrival, Posting
 from claims.swaps.models.absences import RECENT_WORKDAYS, SHOWN_AFTER_ARRIVAL
 from notifications.database import fetch_rows
 from notifications.questions import undelivered
@@ -131,8 +131,7 @@ class Attention:
         """Return the call-offs that are waiting for an answer."""
         if not self.found[Concern.CALL_OFF]:
             return []
-        found = CallOffNow.all_of(CallOff.objects.waiting_on(self._unit_ids, self.now), self.now)
-        return [call_off for call_off in found if call_off.is_waiting]
+        return CallOffNow.waiting_on(self._unit_ids, self.now)
 
     def arrivals(self) -> Arrivals:
         """A late nurse may have been floated here since, so every unit's late arrivals are read."""

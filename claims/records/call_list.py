@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from claims.records.arrivals import Arrivals
-from claims.records.attention import Attention
+from claims.records.arrivals import CallOffNow
 from claims.roster.models import Shift
 from claims.roster.parts import parts_of, remaining_hours
 from claims.rules.filling import Filling
@@ -41,8 +40,10 @@ class Request:
     call_offs: list[CallOff]  # those of its parties that are waiting on this unit
 
     @classmethod
-    def all_of(cls, unit: Unit, claims: list[Claim], arrivals: Arrivals) -> list["Request"]:
-        waiting = [call_off.request for call_off in arrivals.waiting]
+    def all_of(
+        cls, unit: Unit, claims: list[Claim], call_offs: list[CallOffNow]
+    ) -> list["Request"]:
+        waiting = [call_off.request for call_off in call_offs]
         return [
             cls(claim, verdict, [sent for sent in waiting if sent.person_id in claim.parties])
             for claim, verdict in zip(claims, judge_all_again(unit, claims), strict=True)
@@ -69,7 +70,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
     )
     waiting = Claim.objects.pending().involving(shift).filter(lapses_at__gt=now)
     claims = list(waiting.with_details().order_by("starts_at"))
-    arrivals = Attention([shift.unit], now).arrivals() if claims else Arrivals([], [], now)
+    call_offs = CallOffNow.waiting_on([shift.unit_id], now) if claims else []
     vacancy = postings.filter(giver=None).order_by("pk").last()
     rest = rest_of_day(shift, now)
     is_ahead = shift.holder_id and not shift.cancelled_at and now < shift.ends_at
@@ -83,7 +84,7 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "rest_of_workday": rest.same_workday,
         "same_day_shifts": rest.separate_on(shift.unit_id),
         "record_number": vacancy.number if vacancy else None,
-        "approvals": Request.all_of(shift.unit, claims, arrivals),
+        "approvals": Request.all_of(shift.unit, claims, call_offs),
     }
     won, region = incentive_of_holder(shift), shift.unit.phone_region
     tools["holders_incentive"] = show_incentive(won.label, won.amount, region)

@@ -104,6 +104,14 @@ class Card:
         return self.state in {State.TAKEABLE, State.DECLINED}
 
     @property
+    def has_much_to_say(self) -> bool:
+        """Return whether the card's words need a line of their own, above its buttons."""
+        if self.may_decline or self.state in {State.HAS_BID, State.WAITING}:
+            return True
+        verdict = self.verdict if self.state == State.TAKEABLE else None
+        return bool(verdict and (verdict.added_overtime or verdict.needs_review))
+
+    @property
     def date(self) -> date:
         return self.posting.workday
 

@@ -60,7 +60,7 @@ def board(request: SignedIn, unit: Unit) -> TemplateResponse:
         **vars(flow_at(now, scope=unit.scope)),
         "call_offs": arrivals.waiting,
         "unread": unread,
-        "approvals": Request.all_of(unit, approvals, arrivals),
+        "approvals": Request.all_of(unit, approvals, arrivals.waiting),
         "now": now,
         "pressing": [shift for shift in uncovered if attention.is_pressing(shift)],
         "uncovered": [shift for shift in uncovered if not attention.is_pressing(shift)],
