@@ -19,6 +19,7 @@ from benchmarks.soak.reading import FLOOR
 from benchmarks.soak.staff import ZONE, Person
 from benchmarks.soak.turn import Row, Turn
 from claims.staff.formats.local_time import Span
+from notifications.terms import Progress
 from tests.faults.storm import attempt_id
 
 TABLES = {
@@ -67,14 +68,14 @@ TABLES = {
 ATTEMPTS = "SELECT id::text, message_id, sid FROM notifications_attempt"
 # These are the attempts that were not refused. A push that fell back to a text has its former
 # address at the end of its key.
-PUSH_ATTEMPTS = """
+PUSH_ATTEMPTS = f"""
 SELECT message_id, attempt.status, started_at, CASE WHEN channel = 'push' THEN body END AS body,
   CASE WHEN channel = 'push' THEN recipient ELSE substring(key FROM 'push:[0-9]+$') END AS address
 FROM notifications_attempt attempt JOIN notifications_message text ON text.id = message_id
-WHERE sid IS NULL AND attempt.status <> 5 AND (channel = 'push' OR key ~ '/push:[0-9]+$')
+WHERE sid IS NULL AND attempt.status <> {Progress.FAILED}
+  AND (channel = 'push' OR key ~ '/push:[0-9]+$')
 ORDER BY started_at
 """
-NO_CLEAR_ANSWER = 1  # an attempt's status
 LONGEST_CALL = timedelta(seconds=30)
 DAYS_COUNTED = 14  # on each unit's day pages
 
@@ -299,7 +300,7 @@ def _pushes(deployment: Deployment) -> Iterator[Arrival]:
             if matches:
                 attempt = max(matches, key=lambda match: (bool(match.body), match.started_at))
                 unmatched.remove(attempt)
-                is_clear = attempt.status != NO_CLEAR_ANSWER
+                is_clear = attempt.status != Progress.UNKNOWN
                 arrival = arrival._replace(text_id=attempt.message_id, left_a_sign=is_clear)
             yield arrival
 
