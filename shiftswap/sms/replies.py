@@ -180,8 +180,9 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, posting:
     with answering_refusals(reply, viewer, posting.unit, posting, posting):
         require_fresh(reply, word)
         if word == "NO":
-            decline_posting(by=person, posting=posting, how=BY_TEXT)
+            had_bid = decline_posting(by=person, posting=posting, how=BY_TEXT)
             message = f"Got it. We won't ask you again about {hours}."
+            message += " Your bid is withdrawn." if had_bid else ""
         elif word == "UNDO":
             if undo_claim(by=person, posting=posting, asked_at=reply.sent_at):
                 message = f"Your bid on {hours} is withdrawn."

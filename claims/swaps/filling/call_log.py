@@ -23,18 +23,21 @@ STILL_CLAIMED = "You have claimed this shift, and it is still yours. To give it 
 STILL_PENDING = "Your claim on this shift is waiting for approval. To withdraw it, use UNDO."
 
 
-def decline_posting(*, by: Person, posting: Posting, how: str) -> None:
-    """Stop asking a nurse about a posting and its twins. The nurse can still claim it."""
+def decline_posting(*, by: Person, posting: Posting, how: str) -> Bid | None:
+    """Stop asking a nurse about a posting and its twins, and return any bid that this withdrew.
+
+    The nurse can still claim the shift.
+    """
     with changing(posting.unit_id, by=by) as change:
         posting = posting.reloaded()
         if change.is_by(posting.giver_id):
-            raise Refusal(Code.NOT_OFFERED, "This is your own shift, so nothing was changed.")
+            raise Refusal(Code.NOT_OFFERED, "That was your own post, so nothing was changed.")
         claims = by.claims.filter(posting__in=posting.group(), status__in=STANDING)
         if claims.pending().exists():
             raise Refusal(Code.CHANGED, STILL_PENDING)
         if claims.filter(posting__shift__in=by.shifts.standing()).exists():
             raise Refusal(Code.CHANGED, STILL_CLAIMED)
-        _log(change, posting, by, What.DECLINED, how)
+        return _log(change, posting, by, What.DECLINED, how)
 
 
 def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> None:
@@ -46,8 +49,8 @@ def log_call(*, by: Actor, posting: Posting, person: Person, outcome: What) -> N
         _log(change, posting, person, outcome, BY_PHONE)
 
 
-def _log(change: Change, posting: Posting, person: Person, outcome: What, how: str) -> None:
-    group = posting.group()
+def _log(change: Change, posting: Posting, person: Person, outcome: What, how: str) -> Bid | None:
+    group, bid = posting.group(), None
     if not group.claimable(change.now).exists():
         raise Refusal(Code.TAKEN, "This shift is no longer open, so there is nothing to answer.")
     if outcome == What.DECLINED:
@@ -63,6 +66,7 @@ def _log(change: Change, posting: Posting, person: Person, outcome: What, how: s
                 cause=f"{change.by.name} logged that {person.name} declined.",
             )
     note(change, posting, outcome, person.pk, how=how)
+    return bid
 
 
 class OrderCheck:

@@ -178,8 +178,11 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
 @require_POST
 def decline(request: SignedIn, number: int) -> HttpResponse:
     posting, person = _actionable_posting_or_404(request, number), request.viewer.person
-    done = "Got it. We won't ask you again."
-    submit(request, lambda: decline_posting(by=person, posting=posting, how=ON_THE_WEB), done)
+    submit(
+        request,
+        lambda: decline_posting(by=person, posting=posting, how=ON_THE_WEB),
+        lambda bid: "Got it. We won't ask you again." + (" Your bid is withdrawn." if bid else ""),
+    )
     return _card_or_redirect(request, posting)
 
 

@@ -119,6 +119,15 @@ def test_a_bid_after_the_close_is_refused_even_if_no_worker_has_run(floor, posti
     assert floor.holder(posting) == floor.linh
 
 
+def test_a_no_after_a_bid_says_that_the_bid_is_withdrawn(floor, posting):
+    floor.claim(floor.maria, posting)
+
+    floor.reply(floor.maria, f"NO {posting.number}")
+
+    assert floor.text(floor.maria).endswith("Your bid is withdrawn.")
+    assert not posting.group_bids().could_win()
+
+
 def test_a_bid_is_for_the_whole_shift_once_and_can_be_withdrawn(floor, posting):
     with refused(Code.NOT_OFFERED, saying="only bid on the whole shift"):
         floor.claim(floor.maria, posting, part=floor.span(FRI, "07:00-11:00"))

@@ -128,6 +128,17 @@ def test_a_no_does_not_call_a_shift_yours_once_it_has_been_taken_away(floor, tak
     assert re.search("We won't ask you again|no longer open", floor.text(floor.denise))
 
 
+@pytest.mark.parametrize("take_away", [record_sick_call, cancel_shift])
+def test_nor_does_it_tell_a_poster_that_the_shift_is_theirs(floor, take_away):
+    posting = floor.post(floor.maria)
+    take_away(by=floor.grace, shift=floor.maria.shifts.get())
+    floor.clear_texts()
+
+    floor.reply(floor.maria, f"NO {posting.number}")
+
+    assert floor.text(floor.maria).endswith("That was your own post, so nothing was changed.")
+
+
 def test_calls_are_logged_in_order_and_accepted_assigns_the_shift(floor, by_seniority, record):
     maria, denise, linh = by_seniority
     posting = floor.vacancy()
@@ -158,7 +169,7 @@ def test_going_out_of_order_asks_for_a_reason_and_says_who_was_passed(floor, by_
     assert floor.holder(posting) is None
     assign_shift(by=floor.grace, shift=posting.shift, to=linh, reason="Speaks Vietnamese.")
     assert {row["name"]: row["detail"] for row in record(posting, "passed over")} == {
-        "Maria Lopez": "Marked unavailable.",
+        "Maria Lopez": "Marked unavailable, or asked for the day off.",
         "Denise Carter": "Out of order. Reason: Speaks Vietnamese.",
     }
 
