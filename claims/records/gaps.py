@@ -61,9 +61,9 @@ class Gaps:
         return cls(Coverage(unit, now, working_day(unit.clock, hours.starts_at), days=1))
 
     def cards(self, gaps: Sequence[Gap]) -> list[GapCard]:
-        return list(map(self._card, gaps))
+        return list(map(self.card, gaps))
 
-    def _card(self, gap: Gap) -> GapCard:
+    def card(self, gap: Gap) -> GapCard:
         to_post = self.to_post(gap)
         new = joined(span for span, _ in to_post.new)
         is_partial = not to_post.unposted and new != [remaining_hours(gap.stretch, self.now)]
@@ -188,18 +188,19 @@ class Gaps:
         return defaultdict(list, rows)
 
 
-def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> int:
-    """Post the shifts that a gap lacks, and return how many. `seen` is how many the page showed.
+def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> GapCard:
+    """Post the shifts that a gap lacks, and return its card. `seen` is how many the page showed.
 
     The gap is counted again under the unit's lock, so two charge nurses cannot both post it.
     """
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         gaps = Gaps.around(change.unit, change.now, hours)
         gap = gaps.find(who, hours)
-        if not gap or not (to_post := gaps.to_post(gap)).total:
+        if not gap or not (card := gaps.card(gap)).to_post:
             raise AlreadyDone("That gap has already been posted or filled.")
-        if str(to_post.total) != seen or gap.stretch.ends_at != hours.ends_at:
+        if str(card.to_post) != seen or gap.stretch.ends_at != hours.ends_at:
             raise Refusal(
                 Code.CHANGED, "That gap just changed, so nothing was posted. Check it again."
             )
-        return gaps.post(by, gap)
+        gaps.post(by, gap)
+        return card

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from claims.records.gaps import post_gap
+from claims.records.gaps import GapCard, post_gap
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
@@ -103,10 +103,15 @@ def gap(request: SignedIn, unit: Unit) -> HttpResponse:
     who, seen = request.POST.get("who", ""), request.POST.get("seen", "")
     if not (hours := parse_span(request.POST.get("part", ""))):
         raise Http404
+
+    def done(card: GapCard) -> str:
+        posted_hours = " and ".join(describe(unit, span) for span in card.only_for or [hours])
+        return f"{_posted_message(card.to_post)} {who}, {posted_hours}."
+
     submit(
         request,
         lambda: post_gap(by=request.viewer.person, unit=unit, who=who, hours=hours, seen=seen),
-        lambda count: f"{_posted_message(count)} {who}, {describe(unit, hours)}.",
+        done,
     )
     day = parse_iso_date(request.POST.get("day", ""))
     return redirect("day", unit.pk, day) if day else redirect("board", unit.pk)

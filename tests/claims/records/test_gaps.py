@@ -119,5 +119,5 @@ def test_a_gap_names_the_hours_to_post_if_open_shifts_cover_the_rest(floor, grac
     floor.vacancy(WED, "07:00-13:00")
 
     assert "Not posted yet: 1p – 7p" in grace.read(floor.url("board/"))
-    post_button(floor, grace)()
+    assert "Posted 1 open shift. RN, Wed Mar 3 1p – 7p." in post_button(floor, grace)()
     assert posted(floor)[-1] == ("RN", "Wed Mar 3 1p – 7p")
