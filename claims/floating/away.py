@@ -6,14 +6,15 @@ from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Unit
 from claims.staff.refusals import Code, Refusal
-from claims.swaps.guests import member_or_guest
+from claims.swaps.guests import holders_as_members
 from claims.swaps.judging import Judge
 from claims.swaps.texts import describe
 
 
 def qualifications_lost_without(unit: Unit, shift: Shift, hours: Span) -> list[str]:
     """Return the qualifications that the unit would be short of without the shift's holder."""
-    judge = Judge([member_or_guest(unit, shift.holder_id)], [hours], claimed_at=None)
+    members = holders_as_members(unit, {shift.holder_id or 0})
+    judge = Judge(list(members.values()), [hours], claimed_at=None)
     return list(judge.qualifications_lost_without(shift, *hours))
 
 

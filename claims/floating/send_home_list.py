@@ -17,7 +17,7 @@ from claims.rules.policy import Policy
 from claims.staff.employment import Employment
 from claims.staff.formats.local_time import Span, hours
 from claims.staff.models import Membership, Unit
-from claims.swaps.guests import members_or_guests
+from claims.swaps.guests import holders_as_members
 from claims.swaps.judging import Judge
 from claims.swaps.models import Away, CallOff, Volunteer
 
@@ -60,7 +60,7 @@ def whom_to_send_home(unit: Unit, duties: Sequence[Duty], now: datetime) -> list
     # Accepting a call-off with no cover does the same for the count, and records it as a sick call.
     unfinished = unfinished.exclude(pk__in=CallOff.objects.shift_ids(now))
     shifts = list(unfinished.exclude(holder=None).select_related("holder", "role"))
-    members = members_or_guests(unit, {shift.holder_id or 0 for shift in shifts})
+    members = holders_as_members(unit, {shift.holder_id or 0 for shift in shifts})
     if not members:
         return []
     judge, lost = Judge(list(members.values()), shifts, claimed_at=None), hours_lost(unit, now)

@@ -1,6 +1,6 @@
 """A guest is a nurse who works some hours on a unit without being on its staff."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from django.db.models import Q
 
@@ -9,7 +9,6 @@ from claims.staff.employment import IN_THE_POOL
 from claims.staff.formats.names import role_key
 from claims.staff.models import Membership, MembershipQuerySet, Person, Role, Unit
 from claims.staff.qualifications import copy_person_facts, existing_spelling, qualifications_of
-from claims.staff.refusals import Code, Refusal
 
 
 class GuestMemberships:
@@ -71,11 +70,11 @@ def members_or_guests(unit: Unit, person_ids: Iterable[int]) -> dict[int, Member
     return here
 
 
-def member_or_guest(unit: Unit, person_id: int | None) -> Membership:
-    """Return the membership by which to judge someone who has, or asked for, hours on the unit."""
-    if person_id and (found := members_or_guests(unit, [person_id])):
-        return found[person_id]
-    raise Refusal(Code.NOT_ON_STAFF, f"That person is not on {unit.name}'s staff.")
+def holders_as_members(unit: Unit, person_ids: Set[int]) -> dict[int, Membership]:
+    """Return memberships for people with hours here. One who has left may be finishing a shift."""
+    found = members_or_guests(unit, person_ids)
+    left = unit.memberships.filter(person__in=person_ids - found.keys()).with_details()
+    return found | {member.person_id: member for member in left}
 
 
 def save_guest_membership(change: Change, person: Person, role: Role) -> None:

@@ -64,11 +64,16 @@ def describe_reversal(reversal: Reversal, *, naming: Unit | None) -> list[str]:
             says.append(f"{now} goes back to the {reversal.facts['role']} role.")
         else:
             then = describe(unit, back) + kind_then + where
-            says.append(
-                comes_off
-                + (f"{gainer} works {then} again." if gainer else f"{then} is open again.")
-            )
+            says.append(comes_off + _who_has(then, gainer, reversal.was_for))
     return says
+
+
+def _who_has(hours: str, gainer: Person | None, was_for: Person | None) -> str:
+    if gainer:
+        return f"{gainer} works {hours} again."
+    if was_for:
+        return f"{hours} becomes an open shift, because {was_for} has left."
+    return f"{hours} is open again."
 
 
 @dataclass

@@ -13,8 +13,9 @@ from claims.rules.verdict import RULES_FOR_EVERY_CLAIM, Verdict
 from claims.staff.changes import Change
 from claims.staff.formats.local_time import Span
 from claims.staff.models import Membership
+from claims.staff.refusals import Code, Refusal
 from claims.swaps.guests import members_or_guests
-from claims.swaps.judging import Judge, combine_trade_verdicts, not_on_staff
+from claims.swaps.judging import Judge, combine_trade_verdicts
 from claims.swaps.moves.move import Move
 
 # These stand in for a shift's id in slots that the database does not have.
@@ -52,8 +53,11 @@ def judge_moves(change: Change, moves: Sequence[Move], claimed_at: datetime | No
     gains = [stake for move in moves for stake in _gains(move)]
     losses = [stake for move in moves for stake in _losses(move)]
     members = _members(change, {stake.person_id for stake in [*gains, *losses]})
-    if any(stake.person_id not in members for stake in gains):
-        raise not_on_staff(change.unit)
+    # Someone who has left may be finishing a shift. It can be cut short, but they gain no hours.
+    if any(stake.person_id not in members and not _has_already(stake) for stake in gains):
+        says = "That person is no longer on the staff, so they cannot be given hours."
+        raise Refusal(Code.NOT_ON_STAFF, says)
+    gains = [stake for stake in gains if stake.person_id in members]
     if not members:
         return Judgment()
     judge = Judge(
@@ -114,6 +118,12 @@ def _losses(move: Move) -> Iterator[_Stake]:
         yield _Stake(move, shift, shift.holder_id, shift.slot.part(*move.hours))
     if other and other.holder_id:
         yield _Stake(move, other, other.holder_id, other.slot)
+
+
+def _has_already(gain: _Stake) -> bool:
+    shift = gain.shift
+    is_theirs = shift.pk and shift.holder_id == gain.person_id and not shift.cancelled_at
+    return bool(is_theirs) and Span.of(shift).covers(gain.slot)
 
 
 def _changes_no_hours(move: Move) -> bool:

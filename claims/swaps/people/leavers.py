@@ -1,7 +1,10 @@
 """A person can leave a unit and come back. Their history is kept either way."""
 
-from django.db.models import Q
+from datetime import datetime
 
+from django.db.models import Q, QuerySet
+
+from claims.roster.models import Shift
 from claims.roster.picks import release, unpublished_picks
 from claims.staff.access.hospital_wide import require_admin
 from claims.staff.changes import Actor, Change, changing, changing_units
@@ -99,13 +102,25 @@ def reinstate(*, by: Actor, member: Membership) -> None:
 
 def last_departure(member: Membership) -> Event | None:
     """Return an event that opened a returning member's shift. Undoing it restores all of them."""
-    records = records_of(member.person)
-    left = (
-        member.unit.events.filter(kind=Kind.MEMBER_LEFT, person__in=records).order_by("pk").last()
+    return None if member.left_at else _opened_by_leaving(member).last()
+
+
+def floats_still_open(member: Membership, now: datetime) -> list[Shift]:
+    """Return the shifts that a returning member had on other units. Those units give them back."""
+    if member.left_at:
+        return []
+    as_a_guest = member.person.memberships.filter(is_guest=True)
+    ids = [event.shift_id or 0 for guest in as_a_guest for event in _opened_by_leaving(guest)]
+    still_open = Shift.objects.standing().filter(pk__in=ids, holder=None, ends_at__gt=now)
+    return list(still_open.select_related("unit").order_by("starts_at"))
+
+
+def _opened_by_leaving(member: Membership) -> QuerySet[Event]:
+    events, records = member.unit.events.order_by("pk"), records_of(member.person)
+    left = events.filter(kind=Kind.MEMBER_LEFT, person__in=records).last()
+    return (
+        events.filter(kind=Kind.VACATED, at=left.at, giver__in=records) if left else events.none()
     )
-    if left is None or member.left_at:
-        return None
-    return member.unit.events.filter(kind=Kind.VACATED, at=left.at, giver__in=records).last()
 
 
 def _changeable_member(change: Change, member: Membership) -> Membership:

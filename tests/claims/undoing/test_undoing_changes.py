@@ -214,9 +214,11 @@ class TestTheRules:
     def test_the_hours_of_someone_who_has_left_come_back_as_an_open_shift(self, floor):
         cancel_shift(by=floor.grace, shift=(shift := floor.shift(floor.maria)))
         deactivate(by=floor.grace, member=floor.member(floor.maria))
+        page = floor.browser(floor.grace).read(floor.undo_path())
 
         floor.undo_change()
 
+        assert "Wed Mar 3 7a – 7p becomes an open shift, because Maria Lopez has left." in page
         assert shift.postings.live().get().giver is None
 
 
