@@ -61,7 +61,8 @@ def correct_forgotten_texts() -> None:
                 by_reader[person, _unit_of(text, person, units)].append(text)
         for (person, unit), own_texts in by_reader.items():
             with changing(unit.pk, by=TIMER) as change:
-                correct_texts(change, person, own_texts)
+                if (reader := _locked(change, person)).is_active:
+                    correct_texts(change, reader, own_texts)
 
 
 def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
@@ -75,13 +76,20 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
         change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)
 
 
+def _locked(change: Change, person: Person) -> Person:
+    """Lock a person and read them again, since their addresses can change while others are told."""
+    change.lock_people(person.pk)
+    return Person.objects.get(pk=person.pk)
+
+
 def _warn_browsers(failed_over_at: datetime) -> None:
     """Warn everyone who gets pushes, since no push service can say which ones were forgotten."""
     members = Membership.objects.current().filter(person__uses_push=True).select_related("person")
     home_units = {member.person: member.unit_id for member in members.order_by("-unit_id")}
     devices = devices_of(home_units)
-    for person in (person for person in home_units if person.pk in devices):
-        with changing(home_units[person], by=TIMER) as change:
+    for user in (user for user in home_units if user.pk in devices):
+        with changing(home_units[user], by=TIMER) as change:
+            person = _locked(change, user)
             warning = compose(
                 unit=change.unit,
                 phone=person.phone or "",
@@ -94,7 +102,7 @@ def _warn_browsers(failed_over_at: datetime) -> None:
             messages = to_each_address(
                 warning,
                 person,
-                devices[person.pk],
+                push_addresses(person),
                 unit=change.unit,
                 now=change.now,
                 pushed_as=MAY_BE_WRONG,

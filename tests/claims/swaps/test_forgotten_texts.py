@@ -9,6 +9,7 @@ from claims.floating.floats import float_nurse
 from claims.staff.changes import OPERATOR
 from claims.staff.formats.local_time import day_name
 from claims.staff.people import change_phone
+from claims.staff.texting import people_at
 from claims.swaps.assignments import cancel_shift
 from notifications.channels.base import Report
 from notifications.database import database_now
@@ -226,6 +227,23 @@ def test_a_correction_names_its_day_when_the_only_shift_is_from_the_night_before
     floor.work(COMPARE)
 
     assert "Tue Mar 2 7p-Wed 7a, and nothing else on Wed Mar 3." in floor.text(floor.denise)
+
+
+def test_a_number_that_changes_while_others_are_being_corrected_is_not_texted(floor, monkeypatch):
+    shift, old_number = floor.shift(floor.maria), floor.maria.phone
+    with lost_in_a_failover(floor):
+        cancel_shift(by=floor.grace, shift=shift)
+
+    def look_up_then_change(phones):
+        people = people_at(phones)
+        change_phone(by=floor.grace, member=floor.member(floor.maria), phone="+12125550199")
+        return people
+
+    monkeypatch.setattr("claims.texting.failovers.people_at", look_up_then_change)
+    floor.work(COMPARE)
+
+    assert "You work Wed Mar 3 7a-7p" in floor.text("+12125550199")
+    assert not any("system failure" in text for text in floor.twilio.texts_to(old_number))
 
 
 def test_a_correction_follows_its_reader_to_a_new_number(floor):
