@@ -11,7 +11,6 @@ from benchmarks.soak.checks.history import (
     MOVES_HOURS,
     changes_to_shifts,
     count_events_by_shift,
-    who_was_away,
 )
 from benchmarks.soak.evidence import Evidence
 from benchmarks.soak.journal import DONE, REFUSED, REPEATED
@@ -53,10 +52,14 @@ def history_has_its_texts(evidence: Evidence) -> Findings:
             yield f"A text is about event {pk}, which is not in the history."
         if about in {"event", "days off"}:
             told[text.trace, text.created_at].add(owners.get(text.recipient))
-    was_away = who_was_away(evidence)
+    is_away = set()
     for event in evidence.events:
-        for person in _must_be_told(event) - told[event.trace, event.at]:
-            if evidence.people[person].phone and not was_away(person, event.at):
+        if event.kind == "member_left":
+            is_away.add(event.person_id)
+        elif event.kind == "member_returned":
+            is_away.discard(event.person_id)
+        for person in _must_be_told(event) - is_away - told[event.trace, event.at]:
+            if evidence.people[person].phone:
                 yield f"Event {event.id} ({event.kind}) has no text for person {person}."
 
 
