@@ -33,10 +33,17 @@ class ToPost(NamedTuple):
 
     unposted: list[int]  # the ids of open shifts that are not posted
     new: list[tuple[Span, int]]  # the hours that have no open shift, with how many they lack
+    hours: Span  # what is left of the gap
 
     @property
     def total(self) -> int:
         return len(self.unposted) + sum(count for _, count in self.new)
+
+    @property
+    def only_for(self) -> Sequence[Span]:
+        """Return the hours to post, if open shifts cover the rest of the gap."""
+        new = joined(span for span, _ in self.new)
+        return new if not self.unposted and new != [self.hours] else ()
 
 
 class GapCard(NamedTuple):
@@ -61,13 +68,11 @@ class Gaps:
         return cls(Coverage(unit, now, working_day(unit.clock, hours.starts_at), days=1))
 
     def cards(self, gaps: Sequence[Gap]) -> list[GapCard]:
-        return list(map(self.card, gaps))
+        return list(map(self._card, gaps))
 
-    def card(self, gap: Gap) -> GapCard:
+    def _card(self, gap: Gap) -> GapCard:
         to_post = self.to_post(gap)
-        new = joined(span for span, _ in to_post.new)
-        is_partial = not to_post.unposted and new != [remaining_hours(gap.stretch, self.now)]
-        return GapCard(gap, to_post.total, self._available_for(gap), new if is_partial else ())
+        return GapCard(gap, to_post.total, self._available_for(gap), to_post.only_for)
 
     def find(self, who: str, hours: Span) -> Gap | None:
         """Return the gap in this role or qualification that has most of these hours."""
@@ -96,6 +101,7 @@ class Gaps:
                 for span, count in lacking
                 if count > 0 and span.length >= SHORTEST_SHOWN
             ],
+            hours,
         )
 
     def post(self, by: Actor, gap: Gap, usual: Sequence[Times] = ()) -> int:
@@ -188,19 +194,19 @@ class Gaps:
         return defaultdict(list, rows)
 
 
-def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> GapCard:
-    """Post the shifts that a gap lacks, and return its card. `seen` is how many the page showed.
+def post_gap(*, by: Actor, unit: Unit, who: str, hours: Span, seen: str) -> ToPost:
+    """Post the shifts that a gap lacks, and return them. `seen` is how many the page showed.
 
     The gap is counted again under the unit's lock, so two charge nurses cannot both post it.
     """
     with changing(unit.pk, by=by, access=Access.CHARGE) as change:
         gaps = Gaps.around(change.unit, change.now, hours)
         gap = gaps.find(who, hours)
-        if not gap or not (card := gaps.card(gap)).to_post:
+        if not gap or not (to_post := gaps.to_post(gap)).total:
             raise AlreadyDone("That gap has already been posted or filled.")
-        if str(card.to_post) != seen or gap.stretch.ends_at != hours.ends_at:
+        if str(to_post.total) != seen or gap.stretch.ends_at != hours.ends_at:
             raise Refusal(
                 Code.CHANGED, "That gap just changed, so nothing was posted. Check it again."
             )
         gaps.post(by, gap)
-        return card
+        return to_post

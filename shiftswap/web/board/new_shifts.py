@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
-from claims.records.gaps import GapCard, post_gap
+from claims.records.gaps import ToPost, post_gap
 from claims.rules.filling import Filling
 from claims.staff.models import Access, Unit
 from claims.staff.people import staff_of
@@ -104,9 +104,9 @@ def gap(request: SignedIn, unit: Unit) -> HttpResponse:
     if not (hours := parse_span(request.POST.get("part", ""))):
         raise Http404
 
-    def done(card: GapCard) -> str:
-        posted_hours = " and ".join(describe(unit, span) for span in card.only_for or [hours])
-        return f"{_posted_message(card.to_post)} {who}, {posted_hours}."
+    def done(shifts: ToPost) -> str:
+        posted_hours = " and ".join(describe(unit, span) for span in shifts.only_for or [hours])
+        return f"{_posted_message(shifts.total)} {who}, {posted_hours}."
 
     submit(
         request,
