@@ -107,6 +107,11 @@ class Change:
         if new := self._next_in_lock_order(person_ids):
             lock_people(*new)
 
+    def lock_person(self, person_id: int) -> Person:
+        """Lock one person, and return them as they are now."""
+        self.lock_people(person_id)
+        return Person.objects.get(pk=person_id)
+
     def lock_members(self, *person_ids: int | None) -> dict[int, Membership]:
         """Lock like `lock_people`, and return those on the unit's staff, by person id."""
         new = self._next_in_lock_order(person_ids)
@@ -257,8 +262,7 @@ def changing_person(person: Person, *, by: Actor) -> Iterator[tuple[Person, list
     if not memberships:
         raise Refusal(Code.CHANGED, f"{person.name}'s record has just been merged into another.")
     with changing_units([member.unit_id for member in memberships], by=by) as changes:
-        changes[min(changes)].lock_people(person.pk)
-        yield Person.objects.get(pk=person.pk), list(changes.values())
+        yield changes[min(changes)].lock_person(person.pk), list(changes.values())
 
 
 def _lock_unit(unit_id: int, step: int = 1) -> Unit:

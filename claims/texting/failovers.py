@@ -61,7 +61,8 @@ def correct_forgotten_texts() -> None:
                 by_reader[person, _unit_of(text, person, units)].append(text)
         for (person, unit), own_texts in by_reader.items():
             with changing(unit.pk, by=TIMER) as change:
-                if (reader := _locked(change, person)).is_active:
+                # Their number may have changed while others were being corrected.
+                if (reader := change.lock_person(person.pk)).is_active:
                     correct_texts(change, reader, own_texts)
 
 
@@ -76,12 +77,6 @@ def follow_up_forgotten_texts(*, by: Actor, unit: Unit, through: int) -> None:
         change.record(Kind.TEXT_FOLLOWED_UP, facts=facts)
 
 
-def _locked(change: Change, person: Person) -> Person:
-    """Lock a person and read them again, since their addresses can change while others are told."""
-    change.lock_people(person.pk)
-    return Person.objects.get(pk=person.pk)
-
-
 def _warn_browsers(failed_over_at: datetime) -> None:
     """Warn everyone who gets pushes, since no push service can say which ones were forgotten."""
     members = Membership.objects.current().filter(person__uses_push=True).select_related("person")
@@ -89,7 +84,7 @@ def _warn_browsers(failed_over_at: datetime) -> None:
     devices = devices_of(home_units)
     for user in (user for user in home_units if user.pk in devices):
         with changing(home_units[user], by=TIMER) as change:
-            person = _locked(change, user)
+            person = change.lock_person(user.pk)
             warning = compose(
                 unit=change.unit,
                 phone=person.phone or "",

@@ -39,8 +39,7 @@ def deactivate(*, by: Actor, member: Membership, seen_locked_out: bool = False) 
         member = _changeable_member(change, member)
         if member.left_at:
             raise AlreadyDone(f"{member.person.name} has left.")
-        change.lock_people(member.person_id)
-        person = Person.objects.get(pk=member.person_id)
+        person = change.lock_person(member.person_id)
         if seen_locked_out and not person.locked_out_at:
             says = f"{person.name}'s account has been unlocked since, so nothing was changed."
             raise Refusal(Code.CHANGED, says)
@@ -93,8 +92,7 @@ def reinstate(*, by: Actor, member: Membership) -> None:
         member = _changeable_member(change, member)
         if not member.left_at:
             raise AlreadyDone(f"{member.person.name} is on the staff.")
-        change.lock_people(member.person_id)
-        require_not_locked_out(Person.objects.get(pk=member.person_id))
+        require_not_locked_out(change.lock_person(member.person_id))
         Membership.objects.filter(pk=member.pk).update(left_at=None, is_guest=False)
         Person.objects.filter(pk=member.person_id).update(is_active=True)
         change.record(Kind.MEMBER_RETURNED, person=member.person)
