@@ -46,7 +46,7 @@ class Panel(NamedTuple):
     others: list[Other]
     charge_choices: list[Duty] | None = None  # None if there is no need to ask who is in charge
     id: str = ""  # the page's anchor for it, which a form returns to
-    notes: Mapping[int, str] = {}  # who is calling off or running late, by shift id
+    notes: Mapping[int, str] = {}  # who is calling off, is late or has left, by shift id
 
     @classmethod
     def to_read(cls, crew: Crew) -> "Panel":
@@ -60,10 +60,21 @@ def panels_to_change(gaps: Gaps, crews: list[Crew], arrivals: Arrivals) -> list[
     if orientation:
         starts, ends = zip(*map(Span.of, orientation), strict=True)
         pairings = pairings_on([gaps.unit], Span(min(starts), max(ends)))
-    return [_panel(gaps, crew, pairings, arrivals) for crew in crews]
+    duties = [duty for crew in crews for duty in [*crew.duties, *crew.others]]
+    notes = arrivals.notes_on(duties, gaps.unit) | _notes_on_leavers(gaps.coverage, duties)
+    return [_panel(gaps, crew, pairings, notes) for crew in crews]
 
 
-def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing], arrivals: Arrivals) -> Panel:
+def _notes_on_leavers(coverage: Coverage, duties: list[Duty]) -> dict[int, str]:
+    """Someone who is removed during a shift keeps it, but may not be there to finish it."""
+    under_way = [duty for duty in duties if duty.starts_at <= coverage.now < duty.ends_at]
+    former = coverage.unit.memberships.exclude(left_at=None).select_related("person")
+    holders = former.filter(person__in=[duty.holder_id for duty in under_way if duty.holder_id])
+    leavers = {member.person_id for member in holders if member.has_left}
+    return {duty.pk: "no longer on staff" for duty in under_way if duty.holder_id in leavers}
+
+
+def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing], notes: Mapping[int, str]) -> Panel:
     coverage = gaps.coverage
     keys = {
         role: (crew.key[0], Part(crew.key[1])) if crew.key else coverage.key_on_now(role)
@@ -76,7 +87,6 @@ def _panel(gaps: Gaps, crew: Crew, pairings: list[Pairing], arrivals: Arrivals) 
     others = [Other(duty, _is_without_preceptor(coverage, duty, pairings)) for duty in crew.others]
     choices = next(_questions_about_charge(coverage, set(filter(None, keys.values()))), None)
     anchor = "crew-{}-{}".format(*crew.key) if crew.key else "crew-now"
-    notes = arrivals.notes_on([*crew.duties, *crew.others], gaps.unit)
     return Panel(crew, roles, others, choices, anchor, notes)
 
 

@@ -47,6 +47,23 @@ def test_they_can_be_sent_home_but_not_put_on_call(floor, shift):
     assert not floor.denise.shifts.standing().filter(ends_at=floor.at(MON, "19:00"))
 
 
+def test_the_board_marks_them_until_they_are_back_on_the_staff(floor, shift):
+    floor.shift(floor.maria, MON)
+    guest = floor.hire("Gus Guest", unit=floor.other_unit)
+    elsewhere = floor.shift(guest, MON, unit=floor.other_unit)
+    float_nurse(by=floor.supervisor(), shift=elsewhere, to=floor.unit)
+    grace = floor.browser(floor.grace)
+
+    for path in ["/board/", floor.url(f"days/{MON}/")]:
+        page = grace.read(path)
+        assert "Gus Guest" in page
+        assert page.count("no longer on staff") == 1
+        assert "Denise Carter no longer on staff" in page
+    reinstate(by=floor.pat, member=floor.member(floor.denise))
+
+    assert "no longer on staff" not in grace.read("/board/")
+
+
 def test_they_cannot_be_floated(floor, shift):
     role_named(floor.other_unit, "RN")
     supervisor = floor.supervisor()
