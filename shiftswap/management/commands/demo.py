@@ -21,6 +21,8 @@ class Command(BaseCommand):
         from shiftswap.demo.seed import seed  # the demo's models need the demo's settings
 
         prepare_address(host=HOST, port=port)
+        self.stdout.write("Setting up a made-up hospital. This takes about a minute.")
+        self.stdout.flush()
         call_command("migrate", run_syncdb=True, verbosity=0)
         seed()
         self.stdout.write(f"The demo floor is at {settings.PUBLIC_URL}  (Ctrl-C stops it)")
