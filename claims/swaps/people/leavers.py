@@ -103,7 +103,7 @@ def last_departure(member: Membership) -> Event | None:
     return None if member.left_at else _opened_by_leaving(member).last()
 
 
-def floats_still_open(member: Membership, now: datetime) -> list[Shift]:
+def guest_shifts_still_open(member: Membership, now: datetime) -> list[Shift]:
     """Return the shifts that a returning member had on other units. Those units give them back."""
     if member.left_at:
         return []

@@ -36,7 +36,7 @@ from claims.staff.people import (
 )
 from claims.staff.qualifications import licenses_on
 from claims.swaps.absences.sick_calls import rostered_on_leave
-from claims.swaps.people.leavers import floats_still_open, last_departure
+from claims.swaps.people.leavers import guest_shifts_still_open, last_departure
 from claims.swaps.people.roles import NO_ROLE_YET, former_role, shifts_in_former_role
 from claims.undoing.actions import UndoPlan
 from notifications.channels.sms.optouts import stopped_among
@@ -216,7 +216,7 @@ def member(request: SignedIn, unit: Unit, member_id: int) -> HttpResponse:
         "plans_differ": len(set(units.values_list("on_8_80"))) > 1,
         "rostered_on_leave": rostered_on_leave(member, now),
         "give_back": (departure := last_departure(member)) and UndoPlan(departure, now),
-        "open_floats": floats_still_open(member, now),
+        "open_guest_shifts": guest_shifts_still_open(member, now),
         "next_shifts": upcoming.order_by("starts_at")[:NEXT_SHIFTS_SHOWN],
         "leave_days": leave_days,
         "off_elsewhere": sorted({day for day, _ in days_off}.difference(leave_days)),
