@@ -13,7 +13,7 @@ from claims.staff.models import Event, Person
 from claims.staff.refusals import AlreadyDone, Code, Refusal
 from claims.swaps.allowance import pause_if_over_allowance
 from claims.swaps.checks import is_tied_up
-from claims.swaps.filling.bids import BY_TEXT, ON_THE_WEB, withdraw_bid
+from claims.swaps.filling.bids import BID_WITHDRAWN, BY_TEXT, ON_THE_WEB, withdraw_bid
 from claims.swaps.filling.record import What, note
 from claims.swaps.lifecycle import (
     end_pending_claim,
@@ -52,7 +52,7 @@ def undo_claim(
         if bid_only and has_claim:
             raise Refusal(Code.CHANGED, "Bidding has closed, and you won. Nothing was undone.")
         if claim is None and posting.group_bids().filter(person=by).exists():
-            raise AlreadyDone("Your bid is withdrawn.")
+            raise AlreadyDone(BID_WITHDRAWN)
         if claim is None:
             raise Refusal(Code.NOT_FOUND, "You have no claim on this shift to undo.")
         _require_claim_as_seen(claim, seen, asked_at)

@@ -12,7 +12,7 @@ from claims.staff.formats.local_time import Hours
 from claims.staff.models import Person
 from claims.staff.viewer import Viewer
 from claims.swaps.claims import UNDO_WINDOW, claim_posting
-from claims.swaps.filling.bids import BY_TEXT
+from claims.swaps.filling.bids import BID_WITHDRAWN, BY_TEXT
 from claims.swaps.filling.call_log import decline_posting
 from claims.swaps.models import Bid, CallOff, Claim, Posting, undoable
 from claims.swaps.people.preferences import choose_offers
@@ -182,7 +182,7 @@ def _handle_posting_command(reply: Received, viewer: Viewer, word: str, posting:
         if word == "NO":
             had_bid = decline_posting(by=person, posting=posting, how=BY_TEXT)
             message = f"Got it. We won't ask you again about {hours}."
-            message += " Your bid is withdrawn." if had_bid else ""
+            message += f" {BID_WITHDRAWN}" if had_bid else ""
         elif word == "UNDO":
             if undo_claim(by=person, posting=posting, asked_at=reply.sent_at):
                 message = f"Your bid on {hours} is withdrawn."

@@ -14,6 +14,7 @@ from claims.swaps.texts import tell
 from notifications.queue.timers import arm
 
 BY_TEXT, ON_THE_WEB = "by text", "on the web"
+BID_WITHDRAWN = "Your bid is withdrawn."
 BEING_DECIDED = "Bidding has closed. The shift is going to one of the bidders."
 CLOSED_WITH_NO_WINNER = (
     "Bidding has closed, and the shift is now first come, first served. Claim it if you still "

@@ -16,7 +16,7 @@ from claims.signup.nurse_page import link_to_signup
 from claims.staff.formats.local_time import Span
 from claims.staff.refusals import Code, Refusal
 from claims.swaps.claims import claim_posting
-from claims.swaps.filling.bids import ON_THE_WEB
+from claims.swaps.filling.bids import BID_WITHDRAWN, ON_THE_WEB
 from claims.swaps.filling.call_log import decline_posting
 from claims.swaps.judging import Judge
 from claims.swaps.models import Bid, Claim, Posting
@@ -167,9 +167,7 @@ def undo(request: SignedIn, number: int) -> HttpResponse:
             seen=_submitted_part(request),
             bid_only="hand" in request.POST,
         ),
-        lambda bid: (
-            "Your bid is withdrawn." if bid else "Claim undone. You are not working this shift."
-        ),
+        lambda bid: BID_WITHDRAWN if bid else "Claim undone. You are not working this shift.",
     )
     return _card_or_redirect(request, posting)
 
@@ -181,7 +179,7 @@ def decline(request: SignedIn, number: int) -> HttpResponse:
     submit(
         request,
         lambda: decline_posting(by=person, posting=posting, how=ON_THE_WEB),
-        lambda bid: "Got it. We won't ask you again." + (" Your bid is withdrawn." if bid else ""),
+        lambda bid: "Got it. We won't ask you again." + (f" {BID_WITHDRAWN}" if bid else ""),
     )
     return _card_or_redirect(request, posting)
 
