@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 
 from claims.messages.models import Reader, StaffMessage
 from claims.staff.models import Unit
-from claims.staff.unreachable import why_unreachable
+from claims.staff.unreachable import HAS_LEFT, why_unreachable
 from claims.staff.viewer import Viewer
 from notifications.questions import texts_about
 
@@ -76,7 +76,7 @@ def receipts(message: StaffMessage, unit_ids: Collection[int], now: datetime) ->
         if reader.acknowledged_at:
             return Receipt(reader, "", is_in_trouble=False)
         if reader.person_id not in still_here and not reader.person.locked_out_at:
-            return Receipt(reader, "No longer on the unit", is_in_trouble=False)
+            return Receipt(reader, HAS_LEFT, is_in_trouble=False)
         if why := unreachable.get(reader.person):
             return Receipt(reader, why, is_in_trouble=True)
         text = texts.get(reader.person.phone or "")

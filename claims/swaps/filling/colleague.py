@@ -13,7 +13,8 @@ from claims.staff.models import Membership, Person
 from claims.swaps.models import Bid, Offer, Posting, RecordLine
 
 # Other modules compare `Colleague.why_not` with these reasons.
-QUIET_HOURS, OFF_SICK, ON_LEAVE = "Quiet hours.", "Called in sick.", "Has time off that day."
+QUIET_HOURS, ON_LEAVE = "Quiet hours.", "Has time off that day."
+OFF_SICK = "Called off, or called in sick."
 CAPPED = "Reached their daily offer limit."
 UNAVAILABLE = "Marked unavailable, or asked for the day off."
 HAS_DECLINED, HAS_BID = "Declined this shift.", "Bid on this shift."

@@ -90,8 +90,8 @@ def test_the_sender_sees_who_has_left_and_who_is_locked_out_since_it_was_sent(fl
     lock_out_for_now(by=OPERATOR, person=floor.denise)
 
     page = status(floor, message)
-    assert "Maria Lopez No longer on the unit" in page
-    assert "Linh Nguyễn No longer on the unit" in page
+    assert "Maria Lopez No longer on the staff" in page
+    assert "Linh Nguyễn No longer on the staff" in page
     assert "Denise Carter Locked out" in page
 
 
