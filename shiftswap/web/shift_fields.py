@@ -221,7 +221,8 @@ class PartField(forms.ChoiceField):
         others = [part for part in [*first, *last] if part not in blocks and part != also]
         suggested = [part for part in self.parts.values() if part == also and part not in blocks]
         choosable: list[tuple[str, Any]] = [*choices([*suggested, *blocks])]
-        if not (is_under_way and shift.holder_id and not from_now and last):
+        self.needs_a_part = is_under_way and shift.holder_id and not from_now and bool(last)
+        if not self.needs_a_part:
             choosable.insert(
                 0, ("", "The rest of the shift" if is_under_way else "The whole shift")
             )
@@ -231,6 +232,8 @@ class PartField(forms.ChoiceField):
         super().__init__(choices=choosable, required=False, **options)
 
     def clean(self, value: Any) -> Span | None:
+        if self.needs_a_part and not value:
+            raise forms.ValidationError("This shift has started, so choose which hours to post.")
         return self.parts.get(super().clean(value))
 
 

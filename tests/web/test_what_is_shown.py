@@ -103,6 +103,15 @@ def test_while_two_hours_wait_ten_stay_open_and_approving_names_the_two(floor):
     assert "Approved. Denise Carter works Wed Mar 3 5p – 7p." in page
 
 
+def test_posting_the_end_of_a_shift_without_choosing_hours_asks_for_them(floor):
+    shift = floor.shift(floor.maria, MON)
+
+    page = floor.browser(floor.maria).tap(f"/shifts/{shift.pk}/options/", {"seen": shift.state})
+
+    assert "This shift has started, so choose which hours to post." in page
+    assert not floor.unit.postings.exists()
+
+
 def test_the_last_four_hours_of_a_shift_with_a_half_hour_can_be_posted(floor):
     shift = floor.shift(floor.maria, WED, "19:00-07:30")
 
