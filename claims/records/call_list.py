@@ -14,7 +14,6 @@ from claims.staff.formats.money import show_incentive
 from claims.staff.models import Person, Unit
 from claims.staff.qualifications import qualifications_of
 from claims.staff.unreachable import can_reach_any
-from claims.swaps.absences.sick_calls import last_sick_call
 from claims.swaps.filling.audience import colleagues
 from claims.swaps.filling.colleague import Colleague, Silence, in_order
 from claims.swaps.filling.incentives import incentive_of_holder
@@ -80,7 +79,6 @@ def tools_for(shift: Shift, now: datetime) -> dict[str, object]:
         "has_begun": now > shift.starts_at,
         "qualifications": qualifications_of(shift.unit),
         "absentees_next": _next_shift_of_absentee(posting, now),
-        "sick_call": last_sick_call(shift) if shift.cancelled_at or not shift.holder_id else None,
         "orientees": orientees_with(shift, remaining_hours(shift, now)) if is_ahead else [],
         "can_tell_holder": shift.holder and can_reach_any([shift.holder]),
         "rest_of_workday": rest.same_workday,

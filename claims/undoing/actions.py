@@ -65,7 +65,13 @@ class UndoPlan:
             )
         ]
         counts = Counter([*moves, *(step.says for _, step in self.steps)])
+        if counts and self.leaver:
+            counts[f"{self.leaver} has left, so the hours are not given back to them."] = 1
         return [says if count == 1 else f"{count} shifts: {says}" for says, count in counts.items()]
+
+    @property
+    def is_fully_undone(self) -> bool:
+        return self.was_undone and not self.says
 
     @property
     def leaver(self) -> Person | None:
@@ -184,7 +190,7 @@ def _people_in(events: Iterable[Event]) -> set[int]:
 
 
 def _require_possible(plan: UndoPlan, seen: str) -> None:
-    if plan.was_undone and not plan.says:
+    if plan.is_fully_undone:
         raise AlreadyDone(ALREADY_UNDONE)
     latest = plan.in_the_way[:1]
     since = " ".join(who_acted(event, may_read=event.unit in plan.access) for event in latest)

@@ -23,12 +23,13 @@ from claims.rules.kinds import FLOOR, ON_CALL
 from claims.staff.events import ABOUT_ARRIVING
 from claims.staff.formats.local_time import Span
 from claims.staff.merged import records_of
-from claims.staff.models import Access
+from claims.staff.models import Access, Event
 from claims.staff.viewer import Viewer
+from claims.swaps.absences.sick_calls import last_sick_call
 from claims.swaps.models import Volunteer
 from claims.swaps.postings import is_own_entry
 from claims.swaps.trades.listing import trades_of
-from claims.undoing.actions import with_undo_marks
+from claims.undoing.actions import UndoPlan, with_undo_marks
 from shiftswap.web.access import SignedIn, signed_in
 from shiftswap.web.live import live
 
@@ -109,9 +110,16 @@ def shift(request: SignedIn, shift_id: int) -> TemplateResponse:
     tools = tools_for(shift, now) if is_charge else {}
     if is_charge and is_ahead and shift.holder_id and not is_holder:
         tools["holders_arrival"] = Arrivals.of_person(shift.holder_id, now).at(shift)
+    if is_charge and (shift.cancelled_at or not shift.holder_id):
+        tools["sick_call"] = _sick_call_to_undo(shift, now)
     if is_charge and is_ahead and shift.kind == ON_CALL:
         tools["would_fill"] = open_shift_for(shift, now)
     return TemplateResponse(request, "nurse/shift.html", page | tools)
+
+
+def _sick_call_to_undo(shift: Shift, now: datetime) -> Event | None:
+    call = last_sick_call(shift)
+    return call if call and not UndoPlan(call, now, corrects=True).is_fully_undone else None
 
 
 def _has_parts(shift: Shift, now: datetime) -> bool:

@@ -11,6 +11,7 @@ from claims.records.coverage import Coverage
 from claims.staff.events import Kind
 from claims.staff.refusals import Code
 from claims.staff.units import role_named
+from claims.swaps.absences.sick_calls import record_sick_call
 from claims.swaps.assignments import retime_shift
 from claims.swaps.people.leavers import deactivate, reinstate
 from notifications.database import database_now
@@ -62,6 +63,27 @@ def test_the_board_marks_them_until_they_are_back_on_the_staff(floor, shift):
     reinstate(by=floor.pat, member=floor.member(floor.denise))
 
     assert "no longer on staff" not in grace.read("/board/")
+
+
+def test_their_sick_calls_undo_says_why_the_hours_stay_open_and_waits_for_their_return(
+    floor, shift
+):
+    record_sick_call(by=floor.grace, shift=shift)
+    call = floor.unit.events.get(kind=Kind.VACATED)
+    grace, path = floor.browser(floor.grace), f"/shifts/{call.shift_id}/"
+    button, undo = "Undo Denise Carter's sick call", floor.url(f"history/{call.pk}/undo/")
+    assert button in grace.read(path)
+
+    said = grace.tap(undo, {"corrects": "1"})
+
+    assert "Denise Carter has left, so the hours are not given back to them." in said
+    assert button not in grace.read(path)
+
+    reinstate(by=floor.pat, member=floor.member(floor.denise))
+    assert button in grace.read(path)
+    grace.tap(undo, {"corrects": "1"})
+
+    assert floor.roster() == ["Denise Carter: Mon Mar 1 7a – 7p"]
 
 
 def test_they_cannot_be_floated(floor, shift):
