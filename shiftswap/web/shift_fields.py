@@ -227,7 +227,7 @@ class PartField(forms.ChoiceField):
                 0, ("", "The rest of the shift" if is_under_way else "The whole shift")
             )
         if others:
-            choosable.append(("Other hours", choices(others)))
+            choosable += [("Other hours", choices(others))] if choosable else choices(others)
         options.setdefault("initial", "")
         super().__init__(choices=choosable, required=False, **options)
 

@@ -112,6 +112,16 @@ def test_posting_the_end_of_a_shift_without_choosing_hours_asks_for_them(floor):
     assert not floor.unit.postings.exists()
 
 
+def test_late_in_a_shift_the_hours_that_can_be_posted_are_not_folded_away(floor):
+    shift = floor.shift(floor.maria, MON)
+    floor.set_clock(floor.at(MON, "15:10"))
+
+    page = floor.browser(floor.maria).read(f"/shifts/{shift.pk}/options/")
+
+    assert "5p – 7p · 2 h" in page
+    assert "Other hours" not in page
+
+
 def test_the_last_four_hours_of_a_shift_with_a_half_hour_can_be_posted(floor):
     shift = floor.shift(floor.maria, WED, "19:00-07:30")
 
