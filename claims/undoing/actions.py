@@ -76,7 +76,7 @@ class UndoPlan:
     @property
     def leaver(self) -> Person | None:
         """Return who could have hours back, if they were put back on the staff."""
-        stuck = (side for side in self._all_reversals if side.hours and not has_effect(side))
+        stuck = (side for side in self._all_reversals if side.hours and side not in self.reversals)
         return next((side.was_for for side in stuck), None)
 
     @cached_property

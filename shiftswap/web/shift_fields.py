@@ -201,8 +201,10 @@ class PartField(forms.ChoiceField):
         now = timezone.now()
         is_under_way = shift.starts_at < now < shift.ends_at
         first, last = parts_of(shift, shift, now if is_under_way else None)
+        self.needs_a_part = False
         if is_under_way and shift.holder_id and not from_now:
             first = []  # A nurse cannot post hours that have already begun.
+            self.needs_a_part = bool(last)
         is_extra = also and also not in [*first, *last] and also.starts_at < also.ends_at > now
         extra_parts = [also] if also and is_extra and Span.of(shift).covers(also) else []
         self.parts = {span_value(part): part for part in [*extra_parts, *first, *last]}
@@ -221,7 +223,6 @@ class PartField(forms.ChoiceField):
         others = [part for part in [*first, *last] if part not in blocks and part != also]
         suggested = [part for part in self.parts.values() if part == also and part not in blocks]
         choosable: list[tuple[str, Any]] = [*choices([*suggested, *blocks])]
-        self.needs_a_part = is_under_way and shift.holder_id and not from_now and bool(last)
         if not self.needs_a_part:
             choosable.insert(
                 0, ("", "The rest of the shift" if is_under_way else "The whole shift")

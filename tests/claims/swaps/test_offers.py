@@ -205,7 +205,7 @@ def test_a_nurse_who_called_in_sick_is_left_in_peace_until_the_next_morning(floo
     floor.wait_until(floor.at(TUE, "10:59"))
     assert floor.texts(sick) == []
     last_to_call = floor.browser(floor.grace).read(f"/shifts/{posting.shift_id}/")
-    assert last_to_call.index("Linh Nguyễn") < last_to_call.index("called in sick.")
+    assert last_to_call.index("Linh Nguyễn") < last_to_call.index("Called off, or called in sick.")
 
     floor.wait(minutes=1)
     assert f"TAKE {posting.number}" in floor.text(sick)
