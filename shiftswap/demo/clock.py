@@ -19,9 +19,9 @@ def install() -> None:
     with connection.cursor() as cursor:
         cursor.execute("CREATE SCHEMA clock; CREATE TABLE clock.moment (at timestamptz)")
         for name in ["clock_timestamp", "statement_timestamp"]:
-            cursor.execute(
-                f"CREATE FUNCTION clock.{name}() RETURNS timestamptz LANGUAGE sql "
-                f"RETURN coalesce((SELECT at FROM clock.moment), pg_catalog.{name}())"
+            cursor.execute(  # A plain SQL function would be planned again for every query.
+                f"CREATE FUNCTION clock.{name}() RETURNS timestamptz LANGUAGE plpgsql AS "
+                f"'BEGIN RETURN coalesce((SELECT at FROM clock.moment), pg_catalog.{name}()); END'"
             )
 
 

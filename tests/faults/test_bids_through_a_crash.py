@@ -12,7 +12,7 @@ LONG_DEAD = "UPDATE pgqueuer SET heartbeat = now() - interval '1 hour' WHERE sta
 
 
 def test_the_senior_hand_wins_once_though_the_worker_is_killed_at_the_close(installation, twilio):
-    installation.serve("--no-worker")
+    installation.serve("--no-worker", "--processes", 1)
     installation.open_floor(nurses=1, shifts=1)
     staff = [f"Nurse {n},{phone_number(n)},RN,nurse,{2024 - n}-01-01" for n in range(1, 5)]
     charge = f"Nurse 0,{phone_number(0)},RN,charge,"

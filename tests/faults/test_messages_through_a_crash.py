@@ -15,7 +15,7 @@ SENT = "SELECT id FROM notifications_message WHERE kind = 'message' AND status ~
 
 
 def test_a_message_reaches_60_people_once_and_a_call_off_outlives_the_worker(installation, twilio):
-    installation.serve("--no-worker")
+    installation.serve("--no-worker", "--processes", 1)
     installation.open_floor(nurses=60, shifts=1)
     installation.query(IN_THREE_HOURS)
     installation.query("UPDATE staff_membership SET access = 2 WHERE person_id = 2")

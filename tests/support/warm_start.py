@@ -33,6 +33,7 @@ LIBRARIES = [
     "psycopg_pool",
     "python_calamine",
     "segno",
+    "truststore",
     "twilio.http.http_client",
     "twilio.rest.api.v2010",
     "whitenoise.storage",
