@@ -127,6 +127,15 @@ class Change:
         self.members.update(current)
         return current
 
+    def up_to_date(self, person: Person) -> Person:
+        """Return the person as read inside this change.
+
+        A request reads its actor, and anyone that it gives hours to, before it waits for the lock.
+        """
+        if member := self.members.get(person.pk):
+            return member.person
+        return Person.objects.get(pk=person.pk) if person is self.actor else person
+
     def _next_in_lock_order(self, person_ids: Iterable[int | None]) -> set[int]:
         new = set(filter(None, person_ids)) - self.locked
         if new and min(new) < max(self.locked, default=0):

@@ -17,7 +17,7 @@ from claims.staff.models import Event, Person, Role, Unit
 from claims.swaps.filling.incentives import portions_to_offer_again, shares_on
 from claims.swaps.filling.record import What, note
 from claims.swaps.filling.vacancies import add_portion
-from claims.swaps.lifecycle import Terms, put_back_on_offer
+from claims.swaps.lifecycle import Terms, close_posting, put_back_on_offer
 from claims.swaps.models import Claim, Portion, Posting, total
 from claims.swaps.moves import Move, Moved, move_hours
 from claims.swaps.moves.on_flag import OnFlag
@@ -182,12 +182,18 @@ def _put_back_on_offer(
         # A posting of an open shift also had the hours that were over by then.
         start = offered.starts_at if move.shift.starts_at <= change.now else move.shift.starts_at
         hours = Span(max(start, shift.starts_at), move.shift.ends_at).within(offered)
+        again = None
         if hours and (hours == offered or not posting.wants_trade):
-            reopened.append(put_back_on_offer(change, posting, shift, hours))
+            again = put_back_on_offer(change, posting, shift, hours)
+        if again:
+            reopened.append(again)
+        elif posting.status in {Posting.Status.CLAIMED, Posting.Status.FILLED}:
+            is_over = posting.closes_at <= change.now
+            close_posting(posting, Posting.Status.EXPIRED if is_over else Posting.Status.WITHDRAWN)
     if side.was_for and not move.to and change.now < move.shift.ends_at and shift.is_coverable:
         put_on_offer(change, shift, Terms(portions=due), Span.of(move.shift))
-    _keep_incentive(change, list(filter(None, reopened)), total(due, move.shift))
-    return any(reopened)
+    _keep_incentive(change, reopened, total(due, move.shift))
+    return bool(reopened)
 
 
 def _keep_incentive(change: Change, reopened: list[Posting], due: Portion) -> None:

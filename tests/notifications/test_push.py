@@ -1,5 +1,6 @@
 import re
 import threading
+from copy import copy
 from datetime import time
 from unittest.mock import Mock
 
@@ -7,8 +8,10 @@ import pytest
 
 from claims.staff.access.links import issue_link
 from claims.staff.people import change_phone
-from claims.swaps.assignments import cancel_shift
+from claims.swaps.assignments import assign_shift, cancel_shift
+from claims.swaps.claims import claim_posting
 from claims.swaps.people.leavers import deactivate
+from claims.swaps.undo import undo_claim
 from notifications import delivery
 from notifications.channels.push.subscriptions import is_allowed
 from notifications.models import Subscription
@@ -18,6 +21,28 @@ from tests.conftest import copy_folder
 from tests.notifications.test_seeing_it import alive, readiness
 from tests.support.floor import FRI, SAT, THU, TUE, WED
 from tests.support.installation import WarmInstallation, eventually, phone_number
+
+
+@pytest.mark.parametrize("tap", ["claim", "undo", "assign"])
+def test_a_tap_that_waited_its_turn_is_answered_at_the_nurses_new_addresses(floor, turn_on, tap):
+    posting = floor.post(floor.maria)
+    if tap == "undo":
+        floor.claim(floor.denise, posting)
+    as_the_request_loaded_her = copy(floor.denise)
+    change_phone(by=floor.grace, member=floor.member(floor.denise), phone="+12025550190")
+    floor.denise.refresh_from_db()
+    device = turn_on(floor.denise)
+    floor.clear_texts()
+
+    if tap == "assign":
+        assign_shift(by=floor.grace, shift=posting.shift, to=as_the_request_loaded_her)
+    else:
+        action = claim_posting if tap == "claim" else undo_claim
+        action(by=as_the_request_loaded_her, posting=posting)
+
+    assert "Wed Mar 3" in floor.text(floor.denise)
+    assert "Wed Mar 3" in device.shown[-1]
+    assert floor.twilio.texts_to(as_the_request_loaded_her.phone) == []
 
 
 def test_news_goes_by_both_and_only_the_winners_says_confirmed(floor, turn_on):

@@ -91,7 +91,7 @@ def _texts(
 ) -> dict[Text, Person]:
     """Write each piece of news, given with its occasion, for each of its reader's addresses."""
     to_send = [
-        (occasion, item, item.to)
+        (occasion, item, change.up_to_date(item.to))
         for occasion, item in news
         if item.to and item.matters_at(change.now)
     ]

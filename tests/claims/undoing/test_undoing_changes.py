@@ -222,6 +222,34 @@ class TestTheRules:
         assert shift.postings.live().get().giver is None
 
 
+class TestAPostThatCannotReopen:
+    def test_is_withdrawn_if_its_nurse_has_left(self, floor):
+        floor.claim(floor.denise, posting := floor.post(floor.maria))
+        claimed = floor.last_change()
+        deactivate(by=floor.grace, member=floor.member(floor.maria))
+
+        floor.undo_change(claimed)
+
+        postings = posting.shift.postings.order_by("pk").values_list("status", "covered_at")
+        assert list(postings) == [("withdrawn", None), ("open", None)]
+
+    @pytest.mark.parametrize("how", ["claimed", "assigned"])
+    def test_expires_if_the_shift_has_begun(self, floor, how):
+        posting = floor.post(floor.maria)
+        floor.set_clock(floor.at(WED, "06:58"))
+        if how == "claimed":
+            floor.claim(floor.denise, posting)
+        else:
+            assign_shift(by=floor.grace, shift=posting.shift, to=floor.denise)
+        taken = floor.last_change()
+        floor.set_clock(floor.at(WED, "07:01"))
+
+        floor.undo_change(taken)
+
+        assert floor.roster() == MARIAS_DAY
+        assert list(floor.unit.postings.values_list("status", "covered_at")) == [("expired", None)]
+
+
 class TestHoursThatHaveGoneBy:
     @pytest.fixture
     def shift(self, floor):
