@@ -120,7 +120,7 @@ def change_leave(*, by: Actor, member: Membership, first: date, last: date, on_l
         days = [] if on_leave else sorted(lost.values_list("day", flat=True))
         set_leave(by=by, member=member, first=first, last=last, on_leave=on_leave)
         if days:
-            tell_of_removal(change, member.person, days[0], days[-1])
+            tell_of_removal(change, change.lock_person(member.person_id), days[0], days[-1])
 
 
 def set_days_off_requests(*, by: Actor, unit: Unit, is_on: bool, closes: date | None) -> None:

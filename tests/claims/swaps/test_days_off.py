@@ -1,9 +1,11 @@
+from copy import copy
 from datetime import timedelta
 
 import pytest
 
 from claims.roster.unit_rules import add_need
 from claims.rules.needs import Need
+from claims.staff.people import change_phone
 from claims.staff.refusals import Code
 from claims.swaps.assignments import cancel_shift
 from claims.swaps.people.leavers import deactivate
@@ -321,6 +323,20 @@ def test_someone_who_has_left_is_not_texted_about_their_time_off(floor):
 
     assert [leave.day for leave in floor.maria.leave.order_by("day")] == [WED, THU]
     assert floor.texts(floor.maria) == []
+
+
+def test_word_that_time_off_was_taken_back_goes_to_a_number_that_has_just_changed(floor, twilio):
+    approve_as_shown(floor, ask(floor, floor.maria))()
+    member = floor.member(floor.maria)
+    member.person = copy(floor.maria)  # as the request loaded her, before it waited for the lock
+    change_phone(by=floor.pat, member=floor.member(floor.maria), phone="+12025550190")
+    floor.clear_texts()
+
+    change_leave(by=floor.pat, member=member, first=FRI, last=FRI, on_leave=False)
+    floor.work()
+
+    assert "canceled your time off" in twilio.texts_to("+12025550190")[-1]
+    assert not any("canceled" in text for text in twilio.texts_to(member.person.phone))
 
 
 def test_lost_word_that_time_off_was_taken_back_stays_on_the_board(floor, twilio):
