@@ -128,9 +128,10 @@ class Change:
         return current
 
     def up_to_date(self, person: Person) -> Person:
-        """Return the person as read inside this change.
+        """Return a current copy of the actor, or of a member that this change has read.
 
-        A request reads its actor, and anyone that it gives hours to, before it waits for the lock.
+        A request loads its actor, and anyone that it gives hours to, before it waits for the lock.
+        Anyone else is returned as given, so the caller must have read them inside the change.
         """
         if member := self.members.get(person.pk):
             return member.person
